@@ -6,14 +6,14 @@ import { optionsFromEnvironment } from './api/environment.js';
 import { DEFAULT_BOARD, loadBoard } from './boards/catalog.js';
 import { attachDiagnostics, Diagnostics, type DiagnosticsOptions } from './diagnostics/diagnostics.js';
 import type { Explanation, Finding } from './diagnostics/index.js';
-import { checkFault, checkOptions, checkScript } from './runtime/control/check-options.js';
-import { type Clock, createClock } from './runtime/control/clock.js';
-import { Completions } from './runtime/control/completions.js';
-import { Script } from './runtime/control/scripts.js';
 import { Core } from './runtime/core.js';
 import { CLError } from './runtime/error.js';
 import type { CLEvent, CLPlatform } from './runtime/handles.js';
 import type { RuntimeOptions as CoreOptions, Fault, KernelScript } from './runtime/options.js';
+import { checkFault, checkOptions, checkScript } from './runtime/testing/check-options.js';
+import { type Clock, createClock } from './runtime/testing/clock.js';
+import { Completions } from './runtime/testing/completions.js';
+import { Script } from './runtime/testing/scripts.js';
 
 export interface RuntimeOptions extends CoreOptions, DiagnosticsOptions {}
 

@@ -5,8 +5,6 @@ export * from './api/calls.js';
 export * from './api/constants.js';
 export { createRuntime, defaultRuntime, type Runtime, type RuntimeOptions } from './create-runtime.js';
 export * from './diagnostics/index.js';
-export type { Clock } from './runtime/control/clock.js';
-export { forEachSeed, type SeedOptions } from './runtime/control/seeds.js';
 export { CLError, type ErrorCode } from './runtime/error.js';
 export type {
   CLBuffer,
@@ -22,6 +20,8 @@ export type {
   KernelArgument,
 } from './runtime/handles.js';
 export type { CallFault, CommandFault, DriverName, Fault, KernelScript, ScriptedLaunch } from './runtime/options.js';
+export type { Clock } from './runtime/testing/clock.js';
+export { forEachSeed, type SeedOptions } from './runtime/testing/seeds.js';
 
 /** Every call and constant on one plain object, which sinon can spy on. */
 const cl: typeof calls & typeof constants = { ...constants, ...calls };

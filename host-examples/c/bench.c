@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_PLATFORMS = 16 };
+enum { MAX_PLATFORMS = 16 };
 
 void check(cl_int status, const char *what) {
   if (status == CL_SUCCESS) return;
@@ -11,10 +11,10 @@ void check(cl_int status, const char *what) {
 }
 
 static cl_platform_id find_platform(const char *wanted) {
-  cl_platform_id platforms[MOST_PLATFORMS];
+  cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count;
-  CHECK(clGetPlatformIDs(MOST_PLATFORMS, platforms, &count));
-  for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++) {
+  CHECK(clGetPlatformIDs(MAX_PLATFORMS, platforms, &count));
+  for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
     char name[256];
     CHECK(clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL));
     if (strstr(name, wanted)) return platforms[i];

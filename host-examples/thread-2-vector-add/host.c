@@ -5,7 +5,7 @@
  */
 #include "../c/bench.h"
 
-enum { ELEMENTS = 4194304, MOST_COPIES = 4, DMA_ALIGNMENT = 64 };
+enum { ELEMENTS = 4194304, MAX_COPIES = 4, DMA_ALIGNMENT = 64 };
 enum { X, Y, Z, BUFFERS };
 
 typedef struct {
@@ -54,17 +54,17 @@ static void release(Adder adder) {
 int main(int count, char **arguments) {
   Bench bench = open_bench("Intel(R) FPGA");
   cl_program program = load_image(bench, count > 1 ? arguments[1] : "vector_add.aocx");
-  cl_kernel kernels[MOST_COPIES];
+  cl_kernel kernels[MAX_COPIES];
   cl_uint copies;
-  CHECK(clCreateKernelsInProgram(program, MOST_COPIES, kernels, &copies));
+  CHECK(clCreateKernelsInProgram(program, MAX_COPIES, kernels, &copies));
 
   size_t elements = (ELEMENTS + copies - 1) / copies;
   float *data = aligned_alloc(DMA_ALIGNMENT, ELEMENTS * sizeof *data);
   for (size_t i = 0; i < elements; i++) data[i] = i;
-  Adder adders[MOST_COPIES];
+  Adder adders[MAX_COPIES];
   for (cl_uint i = 0; i < copies; i++) adders[i] = prepare(bench, kernels[i], data, elements * sizeof *data);
 
-  cl_event events[MOST_COPIES];
+  cl_event events[MAX_COPIES];
   for (cl_uint i = 0; i < copies; i++) {
     CHECK(clEnqueueNDRangeKernel(adders[i].queue, kernels[i], 1, NULL, &elements, NULL, 0, NULL, &events[i]));
   }

@@ -40,12 +40,12 @@ static char *append(char *end, const void *bytes, size_t size) {
 }
 
 void send_request(Connection *connection, const Request *request) {
-  char message[MOST_REQUEST_BYTES];
+  char message[MAX_REQUEST_BYTES];
   uint32_t header[2] = {request->kind, 0};
   char *end = append(message + sizeof header, request->words, request->word_count * sizeof(uint64_t));
   for (size_t i = 0; i < request->attachment_count; i++) {
     Attachment attachment = request->attachments[i];
-    if (!attachment.bytes || attachment.size > MOST_ATTACHMENT_BYTES) continue;
+    if (!attachment.bytes || attachment.size > MAX_ATTACHMENT_BYTES) continue;
     const uint64_t place[] = {(uintptr_t)attachment.bytes, attachment.size};
     end = append(append(end, place, sizeof place), attachment.bytes, attachment.size);
   }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_FRAMES = 16 };
+enum { MAX_FRAMES = 16 };
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
@@ -42,8 +42,8 @@ char *call_site(void) {
   size_t size;
   FILE *lines = open_memstream(&text, &size);
   if (!lines) return NULL;
-  void *frames[MOST_FRAMES];
-  int count = backtrace(frames, MOST_FRAMES);
+  void *frames[MAX_FRAMES];
+  int count = backtrace(frames, MAX_FRAMES);
   for (int i = 0; i < count; i++) describe_frame(lines, frames[i]);
   fclose(lines);
   return text;

@@ -7,7 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { SPIN_ATTEMPTS = 500, MOST_WAITS_TO_SKIP = 1023, SEND_BUFFER_BYTES = 1 << 20 };
+enum { SPIN_ATTEMPTS = 500, MAX_WAITS_TO_SKIP = 1023, SEND_BUFFER_BYTES = 1 << 20 };
 
 bool spin(Spinner *spinner, bool (*attempt)(void *), void *argument) {
   if (spinner->waits_to_skip > 0) {
@@ -22,7 +22,7 @@ bool spin(Spinner *spinner, bool (*attempt)(void *), void *argument) {
     }
   }
   spinner->waits_to_skip = spinner->penalty;
-  if (spinner->penalty < MOST_WAITS_TO_SKIP) spinner->penalty = 2 * spinner->penalty + 1;
+  if (spinner->penalty < MAX_WAITS_TO_SKIP) spinner->penalty = 2 * spinner->penalty + 1;
   return false;
 }
 

@@ -13,18 +13,18 @@
 
 #include "socket-io.h"
 
-enum { MOST_ARGUMENTS = 3 };
+enum { MAX_ARGUMENTS = 3 };
 
 static Spinner spinner;
 
 typedef struct {
   napi_env env;
-  napi_value values[MOST_ARGUMENTS];
+  napi_value values[MAX_ARGUMENTS];
 } Arguments;
 
 static Arguments arguments_of(napi_env env, napi_callback_info info) {
   Arguments arguments = {.env = env};
-  size_t count = MOST_ARGUMENTS;
+  size_t count = MAX_ARGUMENTS;
   napi_get_cb_info(env, info, &count, arguments.values, NULL, NULL);
   return arguments;
 }

@@ -1,7 +1,7 @@
 import { BuildOptionError, parseBuildOptions } from '../compiler/build-options.js';
+import { install } from '../runtime/binary/building.js';
 import { CLError, type ErrorCode } from '../runtime/error.js';
 import type { CLProgram } from '../runtime/handles.js';
-import { install } from '../runtime/image/building.js';
 import type { Device } from '../runtime/objects/device.js';
 import type { DeviceProgram, Program } from '../runtime/objects/program.js';
 import { checkedList, type Nullable, optionalCallback, requireDeviceOf, shown } from './arguments.js';

@@ -1,7 +1,7 @@
+import { buildSource, compileSource, linkBinaries, loadBinary } from '../runtime/binary/building.js';
+import type { ImageContents } from '../runtime/binary/format.js';
 import { CLError, EmulatorError, type ErrorCode } from '../runtime/error.js';
 import type { CLContext, CLDevice, CLProgram } from '../runtime/handles.js';
-import { buildSource, compileSource, linkBinaries, loadBinary } from '../runtime/image/building.js';
-import type { ImageContents } from '../runtime/image/format.js';
 import type { Device } from '../runtime/objects/device.js';
 import { type DeviceProgram, Program } from '../runtime/objects/program.js';
 import { checked, checkedList, type Nullable } from './arguments.js';

@@ -1,6 +1,6 @@
 import type { Program as IrProgram } from '../compiler/ir/types.js';
+import { Build } from '../runtime/binary/build.js';
 import type { CLContext, CLProgram } from '../runtime/handles.js';
-import { Build } from '../runtime/image/build.js';
 import { Program } from '../runtime/objects/program.js';
 import { checked } from './arguments.js';
 import { buildEach } from './build-steps.js';

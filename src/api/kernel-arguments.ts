@@ -7,13 +7,13 @@ import { driverOf } from './drivers/drivers.js';
 
 const POINTER_BYTES = 8;
 /** The vendor's limit, which serves for a stand-in that has no source to count its parameters in. */
-const MOST_ARGUMENTS = 128;
+const MAX_ARGUMENTS = 128;
 
 const scratch = new DataView(new ArrayBuffer(8));
 const scratchBytes = new Uint8Array(scratch.buffer);
 
 export function checkedArgumentIndex({ name, definition }: Kernel, index: number): number {
-  const count = definition.parameters?.length ?? MOST_ARGUMENTS;
+  const count = definition.parameters?.length ?? MAX_ARGUMENTS;
   if (Number.isInteger(index) && index >= 0 && index < count) return index;
   throw new CLError('CL_INVALID_ARG_INDEX', `kernel ${name} has ${count} arguments, and none at index ${shown(index)}`);
 }

@@ -1,6 +1,6 @@
+import type { KernelDefinition } from '../runtime/binary/definition.js';
 import { CLError } from '../runtime/error.js';
 import type { CLKernel, CLProgram, KernelArgument } from '../runtime/handles.js';
-import type { KernelDefinition } from '../runtime/image/definition.js';
 import { Kernel } from '../runtime/objects/kernel.js';
 import type { Program } from '../runtime/objects/program.js';
 import { checked, shown } from './arguments.js';

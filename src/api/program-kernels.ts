@@ -1,5 +1,5 @@
+import type { KernelDefinition } from '../runtime/binary/definition.js';
 import { CLError } from '../runtime/error.js';
-import type { KernelDefinition } from '../runtime/image/definition.js';
 import type { Program } from '../runtime/objects/program.js';
 
 /** A program's kernels on each device that it has been built for, of which there must be one. */

@@ -1,7 +1,7 @@
+import { install, loadBinary } from '../runtime/binary/building.js';
+import { decodeImage } from '../runtime/binary/format.js';
 import { CLError, EmulatorError } from '../runtime/error.js';
 import type { CLContext, CLDevice, CLProgram, HostMemory } from '../runtime/handles.js';
-import { install, loadBinary } from '../runtime/image/building.js';
-import { decodeImage } from '../runtime/image/format.js';
 import type { Context } from '../runtime/objects/context.js';
 import type { Device } from '../runtime/objects/device.js';
 import { type DeviceProgram, Program } from '../runtime/objects/program.js';
@@ -39,8 +39,8 @@ function readBinary(context: Context, device: Device, given: unknown): DevicePro
     if (binary.kind !== 'executable') throw new Error(`the vendor's runtime cannot load a compiled ${binary.kind}`);
     const state = loadBinary(device, binary);
     // Loading for the next device could otherwise push it out of the recent builds.
-    state.build.hold();
-    context.core.callbacks.post(() => state.build.letGo());
+    state.build.retainInternal();
+    context.core.callbacks.post(() => state.build.releaseInternal());
     return state;
   } catch (cause) {
     return new EmulatorError('CL_INVALID_BINARY', messageOf(cause), { cause });

@@ -17,7 +17,7 @@ import type { Channel } from './sockets.js';
 const OUTBOX_BYTES = 16 * 1024;
 
 /** The most that one argument may point to: a source, a binary or a list. Transfers have no such limit. */
-const MOST_ARGUMENT_BYTES = 256 * 1024 * 1024;
+const MAX_ARGUMENT_BYTES = 256 * 1024 * 1024;
 
 /**
  * The server's end of one socket, behind which a thread of the host waits in a call. Once the host has gone, reads
@@ -45,7 +45,7 @@ export class Connection {
     const received = this.channel.receive(room, REQUEST_HEADER_BYTES);
     this.lost ||= received === 0;
     if (this.lost) return false;
-    if (request.length < received || request.length > LIMITS.MOST_REQUEST_BYTES) {
+    if (request.length < received || request.length > LIMITS.MAX_REQUEST_BYTES) {
       throw new ProtocolError(`a request claims a length of ${request.length} bytes`);
     }
     if (received < request.length) this.receive(request.bytes.subarray(received, request.length));
@@ -104,8 +104,8 @@ export class Connection {
 
   /** What an argument of the current request points to. */
   fetchArgument(address: number, size: number): Uint8Array {
-    if (size > MOST_ARGUMENT_BYTES) {
-      const reason = `an argument has ${size} bytes, and the emulator takes at most ${MOST_ARGUMENT_BYTES}`;
+    if (size > MAX_ARGUMENT_BYTES) {
+      const reason = `an argument has ${size} bytes, and the emulator takes at most ${MAX_ARGUMENT_BYTES}`;
       throw new CLError('CL_OUT_OF_HOST_MEMORY', reason);
     }
     const attached = this.request.attachment(address, size);
@@ -123,7 +123,7 @@ export class Connection {
 
   askText(operation: number, address = 0): Buffer {
     const length = this.askWord(operation, address);
-    if (length > MOST_ARGUMENT_BYTES) throw new ProtocolError(`a text claims a length of ${length} bytes`);
+    if (length > MAX_ARGUMENT_BYTES) throw new ProtocolError(`a text claims a length of ${length} bytes`);
     const text = Buffer.alloc(length);
     this.receive(text);
     return text;

@@ -2,7 +2,7 @@ import { CLError } from '../runtime/error.js';
 import type { Handle } from '../runtime/handles.js';
 import { LIMITS, WORD_BYTES } from './protocol/wire.js';
 
-const FEWEST_BETWEEN_SWEEPS = 4096;
+const MIN_BETWEEN_SWEEPS = 4096;
 
 export interface HandleTableOptions {
   /** The address of the first slot in the host. */
@@ -21,7 +21,7 @@ export class HandleTable {
   private readonly slotsById = new Map<number, number>();
   private readonly free: number[] = [];
   private foundDead: number[] = [];
-  private untilSweep = FEWEST_BETWEEN_SWEEPS;
+  private untilSweep = MIN_BETWEEN_SWEEPS;
 
   constructor(private readonly options: HandleTableOptions) {}
 
@@ -71,6 +71,6 @@ export class HandleTable {
     this.objects.forEach((object, slot) => {
       if (object && !this.options.isAlive(object)) this.foundDead.push(slot);
     });
-    this.untilSweep = Math.max(FEWEST_BETWEEN_SWEEPS, this.slotsById.size - this.foundDead.length);
+    this.untilSweep = Math.max(MIN_BETWEEN_SWEEPS, this.slotsById.size - this.foundDead.length);
   }
 }

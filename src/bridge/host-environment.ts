@@ -1,5 +1,5 @@
 import { basename, delimiter, dirname } from 'node:path';
-import { packagePath } from '../package-path.js';
+import { packagePath } from '../support/package-path.js';
 import type { SdkLayout } from './sdk/layout.js';
 import type { Ready } from './server-settings.js';
 

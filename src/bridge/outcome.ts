@@ -5,11 +5,11 @@ import { PLATFORM_NAMES, type PlatformName } from '../runtime/options.js';
 import type { EndedHost } from './server.js';
 import type { Finished, RunSettings } from './server-settings.js';
 
-/** What a run has to show once its hosts have ended: findings, pictures and the verdict. */
+/** What a run has to show once its hosts have ended: findings, exports and the verdict. */
 export class Outcome {
   private readonly summaries: { name: string; findings: readonly Finding[] }[] = [];
   /** Whole runtimes are kept only when something is to be drawn from them. */
-  private readonly pictured: EndedHost[] = [];
+  private readonly exported: EndedHost[] = [];
   private readonly lostHosts = new Set<string>();
 
   constructor(
@@ -21,7 +21,7 @@ export class Outcome {
 
   add(host: EndedHost): void {
     this.summaries.push({ name: host.name, findings: host.runtime.findings });
-    if (this.draws) this.pictured.push(host);
+    if (this.exports) this.exported.push(host);
     if (host.passedOverPlatform) this.lostHosts.add(host.name);
   }
 
@@ -39,7 +39,7 @@ export class Outcome {
       const advice = `If it searches for another name, try ${others.join(' or ')}.`;
       paragraphs.push(`fpgacl: ${name} read the platform's name and then asked for no device. ${advice}`);
     }
-    if (this.draws && this.pictured.length === 0)
+    if (this.exports && this.exported.length === 0)
       paragraphs.push('fpgacl: no program used OpenCL, so nothing is drawn.');
     return paragraphs.map((paragraph) => `${paragraph}\n`).join('');
   }
@@ -47,15 +47,15 @@ export class Outcome {
   /** Writes the trace and the report. */
   async conclude(): Promise<Finished> {
     const { trace, report, strictLevel } = this.settings;
-    if (this.pictured.length > 0) {
-      const { writeReport, writeTrace } = await import('../diagnostics/pictures.js');
-      if (trace) writeTrace(trace, this.pictured);
-      if (report) writeReport(report, this.pictured);
+    if (this.exported.length > 0) {
+      const { writeReport, writeTrace } = await import('../diagnostics/export.js');
+      if (trace) writeTrace(trace, this.exported);
+      if (report) writeReport(report, this.exported);
     }
     return { failsStrict: strictLevel !== undefined && failsStrict(this.findings, strictLevel) };
   }
 
-  private get draws(): boolean {
+  private get exports(): boolean {
     return Boolean(this.settings.trace || this.settings.report);
   }
 

@@ -3,7 +3,7 @@ import { optionsFromEnvironment } from '../api/environment.js';
 import { listBoards } from '../boards/catalog.js';
 import { parseBuildOptions } from '../compiler/build-options.js';
 import { createRuntime, type RuntimeOptions } from '../index.js';
-import { loadConfig } from '../runtime/control/config.js';
+import { loadConfig } from '../runtime/testing/config.js';
 import type { Ready, RunSettings } from './server-settings.js';
 
 export type SettledOptions = RuntimeOptions & Pick<Ready, 'boards' | 'driver' | 'platform'>;

@@ -40,7 +40,7 @@ export class ServerProcess {
   }
 
   /**
-   * Has the findings and pictures written. With `graceMs`, a server that does not turn to that in time is in a kernel
+   * Has the findings and exports written. With `graceMs`, a server that does not turn to that in time is in a kernel
    * whose result nobody wants any more, and the answer is undefined.
    */
   async finish(graceMs?: number): Promise<Finished | undefined> {

@@ -32,7 +32,7 @@ export interface Ready {
   hasSystemLoader: boolean;
 }
 
-/** The server has stopped serving, and is drawing its pictures. */
+/** The server has stopped serving, and is writing its report and trace. */
 export interface Stopped {
   /** For standard error, in whole lines. */
   summary: string;

@@ -5,11 +5,11 @@ import type { FpgaBoard } from '../boards/board.js';
 import { DEFAULT_BOARD, listBoards, loadBoard } from '../boards/catalog.js';
 import { type BuildOptions, parseCompilerArguments } from '../compiler/build-options.js';
 import { CompileError } from '../compiler/compile-error.js';
-import { accountForDesign } from '../diagnostics/account/design.js';
+import { summariseDesign } from '../diagnostics/explain/design.js';
 import { DesignError } from '../model/design/errors.js';
 import { formatReport } from '../model/design/report.js';
 import type { Design } from '../model/design/types.js';
-import { encodeImage } from '../runtime/image/format.js';
+import { encodeImage } from '../runtime/binary/format.js';
 import { compileOffline } from './aoc/offline-build.js';
 import { print } from './output.js';
 
@@ -88,7 +88,7 @@ function build(inputs: string[], options: BuildOptions, json: boolean): void {
   const report = options.flags.has('report');
   const show = (design: Design | undefined, written: string | null): void => {
     if (!design || !(json || report)) return;
-    print({ json }, { output: written, ...accountForDesign(design, board, []) }, () => formatReport(design));
+    print({ json }, { output: written, ...summariseDesign(design, board, []) }, () => formatReport(design));
   };
   try {
     const { image, design, log } = compileOffline(inputs, options, board, json || report);

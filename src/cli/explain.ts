@@ -2,12 +2,12 @@ import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
+import { addLaunchOptions, parseSizes, requestOf, type SyntheticOptions } from '../explore/request.js';
+import { runSyntheticLaunch } from '../explore/synthetic-launch.js';
+import { explanationText } from '../explore/text.js';
 import { print } from './output.js';
-import { addTrialOptions, parseSizes, requestOf, type TrialOptions } from './trial/request.js';
-import { explanationText } from './trial/text.js';
-import { runTrial } from './trial/trial.js';
 
-interface ExplainOptions extends TrialOptions {
+interface ExplainOptions extends SyntheticOptions {
   launch?: boolean;
   local?: number[];
 }
@@ -16,12 +16,12 @@ function explain(words: string[], options: ExplainOptions): void {
   requireWritable(options.report);
   const { launch, global, local, offset, arg, length } = options;
   const launches = [launch, global, local, offset, arg, length].some((option) => option !== undefined);
-  const { result, picture } = runTrial({ ...requestOf(words, options), local, launch: launches });
+  const { result, runData } = runSyntheticLaunch({ ...requestOf(words, options), local, launch: launches });
   for (const warning of result.warnings) console.error(warning);
   print(options, result, () => explanationText(result));
-  if (options.report && picture) {
+  if (options.report && runData) {
     const title = `${result.file} on ${result.board}`;
-    writeFileSync(options.report, renderHtml({ title, overview: [], runs: [picture] }));
+    writeFileSync(options.report, renderHtml({ title, overview: [], runs: [runData] }));
   }
   if (result.misfit) {
     console.error(`fpgacl: ${result.misfit}`);
@@ -36,5 +36,5 @@ export function register(program: Command): void {
     .option('--board <board>', "a board's name or file")
     .option('--launch', 'launch each kernel, as any size or argument also does')
     .option('--local <size>', 'the local size, such as 64 or 16x16', (text) => parseSizes(text));
-  addTrialOptions(command).action(explain);
+  addLaunchOptions(command).action(explain);
 }

@@ -3,26 +3,26 @@ import { availableParallelism } from 'node:os';
 import { type Command, Option } from 'commander';
 import { stringify } from 'csv-stringify/sync';
 import { loadBoard } from '../boards/catalog.js';
-import { describeRange } from '../diagnostics/account/launch-sections.js';
+import { describeRange } from '../diagnostics/explain/launch-sections.js';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
-import { formatSection, print, wrap } from './output.js';
-import { type Axis, axisOf, combine } from './sweeping/points.js';
-import { runAll } from './sweeping/pool.js';
-import { type Row, recordOf, rowsOf, sweepSection, variantName } from './sweeping/rows.js';
 import {
-  addTrialOptions,
+  addLaunchOptions,
   collectAssignment,
   fileOf,
   parseSizes,
   requestOf,
-  type TrialOptions,
-  type TrialRequest,
+  type SyntheticOptions,
+  type SyntheticRequest,
   wholeNumber,
-} from './trial/request.js';
-import { guessesFor } from './trial/trial.js';
+} from '../explore/request.js';
+import { guessesFor } from '../explore/synthetic-launch.js';
+import { formatSection, print, wrap } from './output.js';
+import { type Axis, axisOf, combine } from './sweeping/points.js';
+import { runAll } from './sweeping/pool.js';
+import { type Row, recordOf, rowsOf, sweepSection, variantName } from './sweeping/rows.js';
 
-interface SweepOptions extends TrialOptions {
+interface SweepOptions extends SyntheticOptions {
   simd?: number[];
   computeUnits?: number[];
   unroll?: number[];
@@ -72,7 +72,7 @@ function describeBaseline(rows: Row[]): string[] {
 }
 
 /** This also fills the compiler's cache before the workers start. */
-function firstGuesses(first: TrialRequest): Partial<TrialRequest> {
+function firstGuesses(first: SyntheticRequest): Partial<SyntheticRequest> {
   try {
     return guessesFor({ ...first, simd: undefined, computeUnits: undefined, unroll: undefined });
   } catch {
@@ -104,7 +104,7 @@ async function sweep(words: string[], options: SweepOptions): Promise<void> {
   else print(options, records, () => `${wrap(title)}\n\n${formatSection(section)}`);
   if (!options.report) return;
   const runs = outcomes.flatMap((outcome, at) =>
-    'picture' in outcome && outcome.picture ? [{ ...outcome.picture, name: variantName(axes, rows[at]) }] : [],
+    'runData' in outcome && outcome.runData ? [{ ...outcome.runData, name: variantName(axes, rows[at]) }] : [],
   );
   writeFileSync(options.report, renderHtml({ title, overview: [section], runs }));
 }
@@ -119,7 +119,7 @@ export function register(program: Command): void {
     .option('--unroll <factors>', 'unroll factors for the innermost loops', wholeNumbers)
     .option('--local <sizes>', 'local sizes, such as 64,256 or 8x8,16x16')
     .option('--define <name=values>', 'values of a macro, such as TILE=8,16', collectAssignment);
-  addTrialOptions(command)
+  addLaunchOptions(command)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .option('--jobs <count>', 'how many variants to work on at once (default: one for each core)', (text) =>
       wholeNumber(text),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { packagePath } from '../package-path.js';
+import { packagePath } from '../support/package-path.js';
 
 const STACK_DEPTH = 24;
 const ALWAYS_SAMPLED = 64;

@@ -17,7 +17,7 @@ export interface ObservedRuntime {
   now(): number;
 }
 
-/** The one observer of a runtime: its findings, its explanations, and the history that its pictures are drawn from. */
+/** The one observer of a runtime: its findings, its explanations, and the history that its report and trace are drawn from. */
 export class Diagnostics extends Checker {
   readonly history: History;
 

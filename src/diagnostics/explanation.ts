@@ -2,8 +2,8 @@ import type { ChannelActivity, StageActivity } from '../exec/channels/activity.j
 import type { Area } from '../model/design/types.js';
 import type { CauseId, Operations, PortActivity, UnitActivity } from '../model/timing/types.js';
 import type { CommandRecord } from '../runtime/observer.js';
-import { type AttributeAccount, accountForAttributes, withRange } from './account/attributes.js';
 import { breakdownOf } from './breakdown.js';
+import { type AttributeSummary, summariseAttributes, withRange } from './explain/attributes.js';
 import { bufferName } from './names.js';
 
 export interface TimeCause<Id extends string = CauseId | 'scripted' | 'injected' | 'unmodelled'> {
@@ -19,7 +19,7 @@ export interface KernelHardware {
   simd: number;
   computeUnits: number;
   /** Each attribute and pragma: asked, reported, built, and used by this launch. */
-  attributes: AttributeAccount[];
+  attributes: AttributeSummary[];
   /** What the kernel takes, what the whole image takes with the board's own logic, and what the chip has. */
   kernelArea: Area;
   area: Area;
@@ -105,7 +105,7 @@ export function explainCommand(command: CommandRecord): Explanation {
     ...(breakdown?.causes ?? [{ ...soleCause(command), ns: durationNs - addedNs }]),
     { id: 'injected', ns: addedNs, description: 'jitter or a slowdown that the test injected' },
   ];
-  const linked = launch?.linked;
+  const channelOutcome = launch?.channelOutcome;
   const explanation: Explanation = {
     name: launch?.name ?? command.call,
     durationNs,
@@ -114,14 +114,14 @@ export function explainCommand(command: CommandRecord): Explanation {
     delays: delaysOf(command),
     operations: breakdown?.operations ?? NO_OPERATIONS,
     ...(breakdown?.kernel ?? { units: [], ports: [] }),
-    channels: linked?.channels ?? [],
-    stages: linked?.stages ?? [],
-    ...(linked && { paceSetter: linked.paceSetter }),
+    channels: channelOutcome?.channels ?? [],
+    stages: channelOutcome?.stages ?? [],
+    ...(channelOutcome && { paceSetter: channelOutcome.paceSetter }),
   };
   if (launch?.build && launch.design) {
     const { board, design } = launch.build;
     const { simd, computeUnits, area: kernelArea } = launch.design;
-    const attributes = accountForAttributes(launch.design, board, withRange(explanation, launch.range));
+    const attributes = summariseAttributes(launch.design, board, withRange(explanation, launch.range));
     explanation.design = { simd, computeUnits, attributes, kernelArea, area: design.area, available: design.available };
   }
   return structuredClone(explanation);

@@ -1,7 +1,7 @@
 import type { KernelDesign } from '../model/design/types.js';
 import type { BuildRecord, CommandRecord, QueueRecord } from '../runtime/observer.js';
 import type { CommandType } from '../runtime/options.js';
-import { regionBytes } from '../runtime/region.js';
+import { rectangleBytes } from '../runtime/rectangle.js';
 
 export const DEFAULT_HISTORY = 131_072;
 /** A kept launch holds its address samples, so only this many different ones are kept. */
@@ -81,7 +81,7 @@ class StampTable<What> {
 }
 
 function bytesOf({ launch, accesses }: CommandRecord): number {
-  return launch || accesses.length === 0 ? 0 : regionBytes(accesses[0].region);
+  return launch || accesses.length === 0 ? 0 : rectangleBytes(accesses[0].region);
 }
 
 function subjectOf(command: CommandRecord, outcome: Subject['outcome'], example?: CommandRecord): Subject {

@@ -21,9 +21,9 @@ export function cellText(cell: SectionCell): string {
 }
 
 const FIGURE = /^(-|[-+<]?[\d,.]+ ?([a-zA-Z/]{1,7}|%)?)$/;
-const LONGEST_FIGURE = 16;
+const MAX_FIGURE_LENGTH = 16;
 
 /** Whether a column holds figures, and so is aligned right. A short word such as "full" may stand among them. */
 export function holdsFigures(column: string[]): boolean {
-  return column.some((text) => FIGURE.test(text)) && column.every((text) => text.length <= LONGEST_FIGURE);
+  return column.some((text) => FIGURE.test(text)) && column.every((text) => text.length <= MAX_FIGURE_LENGTH);
 }

@@ -162,7 +162,7 @@ export function dispatchTimeline(units: UnitActivity[]): TimelineData {
   return timeline.finish();
 }
 
-/** What a picture must say about itself when the history was cut. */
+/** What a report or trace must say about itself when the history was cut. */
 export function historyNotes({ history }: Diagnostics): string[] {
   if (history.droppedCommands + history.waits.dropped === 0) return [];
   return [

@@ -1,9 +1,9 @@
 import type { Diagnostics } from './diagnostics.js';
-import { packLanes } from './lanes.js';
 import type { SpanData, SpanLabel } from './report/data.js';
+import { packRows } from './rows.js';
 import { historyNotes, runTimeline } from './timeline.js';
 
-const MOST_LANES = 256;
+const MAX_ROWS = 256;
 
 function metadata(name: string, pid: number, tid: number, args: object): object {
   return { ph: 'M', name, pid, tid, args };
@@ -23,8 +23,8 @@ export function* traceEvents(diagnostics: Diagnostics, name: string, pid: number
   let tid = 0;
   for (const track of tracks) {
     // Viewers drop slices that overlap on one thread, as those of an out-of-order queue can.
-    for (const [lane, spans] of packLanes(track.spans, ([, start]) => start, MOST_LANES).entries()) {
-      yield metadata('thread_name', pid, ++tid, { name: lane === 0 ? track.name : `${track.name} (${lane + 1})` });
+    for (const [row, spans] of packRows(track.spans, ([, start]) => start, MAX_ROWS).entries()) {
+      yield metadata('thread_name', pid, ++tid, { name: row === 0 ? track.name : `${track.name} (${row + 1})` });
       yield metadata('thread_sort_index', pid, tid, { sort_index: tid });
       for (const span of spans) yield slice(span, labels[span[0]], pid, tid);
     }

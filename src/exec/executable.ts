@@ -3,10 +3,10 @@ import { UnsupportedCodeError } from '../compiler/lower/fields.js';
 import type { LoweringOptions } from '../compiler/lower/lower-kernel.js';
 import { CompiledKernel } from './compiled-kernel.js';
 import { EmulatorLimitError } from './errors.js';
+import { KernelInstance } from './launch/kernel-instance.js';
+import { Launcher } from './launch/launcher.js';
 import type { ExecutionSettings, Launch, LaunchResult } from './launch.js';
-import { Launcher } from './launcher.js';
-import { Station } from './station.js';
-import { Tables } from './tables.js';
+import { Tables } from './memory/tables.js';
 
 /** A program that can run. Each kernel becomes WebAssembly when it is first launched. */
 export class Executable {
@@ -25,7 +25,7 @@ export class Executable {
   run(kernel: Kernel, launch: Launch, settings: ExecutionSettings): LaunchResult {
     let launcher = this.launchers.get(kernel);
     if (!launcher) {
-      launcher = new Launcher(new Station(this.compiled(kernel), this.tables));
+      launcher = new Launcher(new KernelInstance(this.compiled(kernel), this.tables));
       this.launchers.set(kernel, launcher);
     }
     return launcher.run(launch, settings);

@@ -1,5 +1,5 @@
 import type { Instruction, Triple } from '../compiler/ir/types.js';
-import type { Storage } from './storage.js';
+import type { Storage } from './memory/storage.js';
 
 export type Argument =
   /** A buffer or sub-buffer. A NULL buffer has no storage and size 0. */

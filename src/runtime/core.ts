@@ -1,10 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Board } from '../boards/board.js';
 import { DEFAULT_BUDGET, type ExecutionSettings } from '../exec/launch.js';
-import { Chance } from './control/chance.js';
-import { Faults } from './control/faults.js';
-import { Readings } from './control/readings.js';
-import { Script } from './control/scripts.js';
 import { rulesFor } from './objects/context.js';
 import { Device } from './objects/device.js';
 import { Platform } from './objects/platform.js';
@@ -16,6 +12,10 @@ import { Callbacks } from './schedule/callbacks.js';
 import { Polling } from './schedule/polling.js';
 import { Scheduler } from './schedule/scheduler.js';
 import { Timeline } from './schedule/timeline.js';
+import { Faults } from './testing/faults.js';
+import { Readings } from './testing/readings.js';
+import { Script } from './testing/scripts.js';
+import { SeededRandom } from './testing/seeded-random.js';
 
 function countIn(env: Core['env'], variable: string): number | undefined {
   if (!env[variable]) return undefined;
@@ -30,7 +30,7 @@ export class Core {
   disposed = false;
   observer: Observer = {};
   /** How many kernels with channels are running. */
-  linkedLaunches = 0;
+  channelLaunches = 0;
   readonly timeline = new Timeline();
   readonly scheduler = new Scheduler(this);
   readonly callbacks = new Callbacks();
@@ -43,7 +43,7 @@ export class Core {
   readonly platform = new Platform(this);
   readonly devices: readonly Device[];
   readonly rules: DriverRules;
-  readonly chance: Chance;
+  readonly random: SeededRandom;
   readonly readings: Readings;
   readonly execution: ExecutionSettings;
   /** The host's time in one API call. */
@@ -57,7 +57,7 @@ export class Core {
   ) {
     this.devices = boards.map((board) => new Device(this, board, rulesOf(board)));
     this.rules = rulesFor(this.devices);
-    this.chance = new Chance(options.seed ?? 1, options.jitter ?? 0, options.shuffle ?? false);
+    this.random = new SeededRandom(options.seed ?? 1, options.jitter ?? 0, options.shuffle ?? false);
     this.readings = new Readings(options.clock);
     this.execution = {
       budget: options.budget ?? countIn(this.env, 'FPGACL_BUDGET') ?? DEFAULT_BUDGET,

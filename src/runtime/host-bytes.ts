@@ -1,4 +1,4 @@
-import { type Region, rowStart } from './region.js';
+import { type Rectangle, rowStart } from './rectangle.js';
 
 /** The host's memory, which may lie in another process. It is touched only at the moment when data moves. */
 export abstract class HostBytes {
@@ -34,9 +34,9 @@ export class LocalBytes extends HostBytes {
 export function moveRegion(
   direction: 'read' | 'write',
   host: HostBytes,
-  hostRegion: Region,
+  hostRegion: Rectangle,
   device: Uint8Array,
-  deviceRegion: Region,
+  deviceRegion: Rectangle,
 ): void {
   for (let row = 0; row < hostRegion.rows * hostRegion.slices; row++) {
     const start = rowStart(deviceRegion, row);

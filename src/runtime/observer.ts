@@ -1,6 +1,6 @@
 import type { Board } from '../boards/board.js';
 import type { Program } from '../compiler/ir/types.js';
-import type { LinkedOutcome } from '../exec/channels/activity.js';
+import type { ChannelOutcome } from '../exec/channels/activity.js';
 import type { Range, WorkProfile } from '../exec/launch.js';
 import type { Design, KernelDesign } from '../model/design/types.js';
 import type { Demand } from '../model/timing/types.js';
@@ -8,7 +8,7 @@ import type { CLError } from './error.js';
 import type { CLBuffer, CLDevice, CLEvent, CLQueue, Handle } from './handles.js';
 import type { HostBytes } from './host-bytes.js';
 import type { CommandType } from './options.js';
-import type { Region } from './region.js';
+import type { Rectangle } from './rectangle.js';
 
 /**
  * What observers may read of the runtime. Each record is the very handle that the host holds. Times are whole ns since
@@ -51,7 +51,7 @@ export interface BuildRecord {
 export interface BufferAccess {
   readonly buffer: BufferRecord;
   /** From the start of `buffer`, not of its root. */
-  readonly region: Region;
+  readonly region: Rectangle;
   readonly reads: boolean;
   readonly writes: boolean;
   /** The index of the kernel argument. */
@@ -61,7 +61,7 @@ export interface BufferAccess {
 /** The host's side of a read, write, map or unmap. */
 export interface HostAccess {
   readonly memory: HostBytes;
-  readonly region: Region;
+  readonly region: Rectangle;
   /** `write` is from the host to the device. */
   readonly direction: 'read' | 'write';
 }
@@ -76,7 +76,7 @@ export interface LaunchRecord {
   /** From START, or from END for a kernel with channels. A stand-in has none. */
   readonly profile: WorkProfile | undefined;
   /** From END, for a kernel with channels. */
-  readonly linked: LinkedOutcome | undefined;
+  readonly channelOutcome: ChannelOutcome | undefined;
 }
 
 /** Something that the device did for a command between its SUBMIT and its START. */

@@ -3,7 +3,7 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRuntime } from 'fpgacl';
 import { buildWithCmakeJs } from '#src/bridge/sdk/cmake.js';
-import { packagePath } from '#src/package-path.js';
+import { packagePath } from '#src/support/package-path.js';
 import * as thread1 from '../../host-examples/thread-1-gflops/host.js';
 import * as thread2 from '../../host-examples/thread-2-vector-add/host.js';
 import * as thread3 from '../../host-examples/thread-3-two-units/host.js';

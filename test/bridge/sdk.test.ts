@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as constants from '#src/api/constants.js';
 import { CALL_NAMES, CALLS, cParametersOf } from '#src/bridge/protocol/calls.js';
-import { packagePath } from '#src/package-path.js';
+import { packagePath } from '#src/support/package-path.js';
 import { requires } from '../support/requires.js';
 import { C_TOOLS, run, runWell, scenarioHost, scratchFolder } from './support.js';
 

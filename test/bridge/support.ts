@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { packagePath } from '#src/package-path.js';
+import { packagePath } from '#src/support/package-path.js';
 
 export const CLI = packagePath('dist', 'src', 'cli', 'main.js');
 export const HOST_SOURCES = packagePath('test', 'bridge', 'hosts');

@@ -4,8 +4,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readProgram } from '#src/compiler/ir/read-program.js';
-import { packagePath } from '#src/package-path.js';
-import { decodeImage } from '#src/runtime/image/format.js';
+import { decodeImage } from '#src/runtime/binary/format.js';
+import { packagePath } from '#src/support/package-path.js';
 
 const FILES = {
   'sum it.cl': `#ifdef AOCL_BOARD_de5net_a7

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { version } from '@yowasp/clang';
 import { CLANG_VERSION, runTool } from '#src/compiler/clang/run.js';
-import { packagePath } from '#src/package-path.js';
+import { packagePath } from '#src/support/package-path.js';
 
 function preprocess(text: string): string {
   const { stdout } = runTool({ command: ['clang', '-cc1', '-E', '-P', 'a.c'], files: { 'a.c': text } });

@@ -8,7 +8,7 @@ export const INPUT_WORDS = 32768;
 export const CURSORS = ['p', 'q'];
 
 /** Something that can be read, and assigned unless it is a loop counter. Its text may hold a fresh index. */
-export interface Place {
+export interface ProgramPoint {
   type: NumberType;
   text(): string;
 }
@@ -17,7 +17,7 @@ const COMPARISONS = ['<', '<=', '>', '>=', '==', '!='];
 
 /** Expressions without side effects, whose value OpenCL C fixes to the last bit, apart from the bits of a NaN. */
 export class Expressions {
-  readonly places: Place[] = [];
+  readonly places: ProgramPoint[] = [];
   readonly counters: string[] = [];
 
   /** Kernels with shallow expressions compile faster, and so try more control flow in the same time. */

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { packagePath } from '#src/package-path.js';
+import { packagePath } from '#src/support/package-path.js';
 import { requires } from '../support/requires.js';
 import { type CodeBlock, codeBlocks, consoleSteps, firstMissingLine } from './markdown.js';
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Executable } from '#src/exec/executable.js';
-import { scheduleOf } from '#src/exec/schedule.js';
+import { partitionOf } from '#src/exec/launch/range-partition.js';
 import { kernelNamed, programOf } from '../support/compile.js';
 import { kernelsOf, launchOf } from '../support/execute.js';
 
-const SOURCE = `${readFileSync(new URL('../bench/kernels.cl', import.meta.url), 'utf8')}
+const SOURCE = `${readFileSync(new URL('../../bench/kernels.cl', import.meta.url), 'utf8')}
   kernel void wrapping_index(global const int *in, global int *out) {
     uint before = (uint)get_global_id(0) % 1024 - 3, low = (uchar)(get_global_id(0) + 250);
     uint own = (uint)get_global_id(0) - 1003;
@@ -162,14 +162,14 @@ describe('scalar, wide and threaded runs', () => {
         kernel.parameters.map(({ passing }) => (passing === 'buffer' ? new Int32Array(4) : 1)),
       );
       const compiled = executable.compiled(kernel);
-      const schedule = scheduleOf({ global: [N, 1, 1], local: [256, 1, 1], offset: [0, 0, 0] }, compiled.grouping);
+      const schedule = partitionOf({ global: [N, 1, 1], local: [256, 1, 1], offset: [0, 0, 0] }, compiled.grouping);
       assert.deepEqual(
-        compiled.independence.freedomOf(launch.arguments, schedule),
-        { lanes: true, threads: true },
+        compiled.parallelSafety.parallelismOf(launch.arguments, schedule),
+        { canVectorise: true, canThread: true },
         name,
       );
       assert.deepEqual(
-        [64, 8, 3, 1].map((row) => compiled.wide(row)?.lanes),
+        [64, 8, 3, 1].map((row) => compiled.simd(row)?.lanes),
         [16, 8, 4, undefined],
         name,
       );

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Storage } from '#src/exec/storage.js';
+import { Storage } from '#src/exec/memory/storage.js';
 
 describe('storage', () => {
   it('hands freed memory out again, joined and zeroed', () => {

@@ -1,6 +1,6 @@
 import { Executable } from '#src/exec/executable.js';
 import { DEFAULT_BUDGET } from '#src/exec/launch.js';
-import { Storage } from '#src/exec/storage.js';
+import { Storage } from '#src/exec/memory/storage.js';
 import { programOf } from './compile.js';
 
 const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);

@@ -4,16 +4,16 @@ import { CLError } from '../../runtime/error.js';
 import type { CLBuffer, CLEvent, CLQueue, HostMemory } from '../../runtime/handles.js';
 import type { Buffer } from '../../runtime/objects/buffer.js';
 import type { Queue } from '../../runtime/objects/queue.js';
-import { linearRegion, type Region, regionsOverlap } from '../../runtime/region.js';
+import { linearRectangle, type Rectangle, regionsOverlap } from '../../runtime/rectangle.js';
 import { bytesOf, checked, checkedFlags, checkedList, checkedSize, shown } from '../arguments.js';
 import * as c from '../constants.js';
 import { entry } from '../entry.js';
 import { checkedBuffer, enqueue, type WaitList } from './enqueue.js';
-import { type Coordinates, checkedRange, checkedRectangle, requireWithin } from './regions.js';
+import { type Coordinates, checkedRange, checkedRectangle, requireWithin } from './rectangles.js';
 
 const PATTERN_SIZES = [1, 2, 4, 8, 16, 32, 64, 128];
 
-function copy(name: string, queue: Queue, source: Buffer, from: Region, target: Buffer, to: Region): Copy {
+function copy(name: string, queue: Queue, source: Buffer, from: Rectangle, target: Buffer, to: Rectangle): Copy {
   if (source.root === target.root && regionsOverlap(from, to, target.origin - source.origin))
     throw new CLError('CL_MEM_COPY_OVERLAP', `the source and the target overlap within ${source.root}`);
   return new Copy(name, queue, source, from, target, to);
@@ -86,7 +86,7 @@ export const clEnqueueFillBuffer = entry(
       );
     const region = requireWithin(
       buffer,
-      linearRegion(checkedSize('the offset', offset), checkedSize('the size', size)),
+      linearRectangle(checkedSize('the offset', offset), checkedSize('the size', size)),
     );
     if (region.offset % bytes.length !== 0 || region.rowBytes % bytes.length !== 0)
       throw new CLError(

@@ -2,11 +2,11 @@ import { HostTransfer } from '../../runtime/commands/host-transfer.js';
 import type { CLBuffer, CLEvent, CLQueue, HostMemory } from '../../runtime/handles.js';
 import type { Buffer } from '../../runtime/objects/buffer.js';
 import type { Queue } from '../../runtime/objects/queue.js';
-import { linearRegion, type Region, regionEnd } from '../../runtime/region.js';
+import { linearRectangle, type Rectangle, rectangleEnd } from '../../runtime/rectangle.js';
 import { checked, checkedMemory } from '../arguments.js';
 import { entry } from '../entry.js';
 import { type Blocking, checkedBuffer, enqueue, requireHostAccess, type WaitList } from './enqueue.js';
-import { type Coordinates, checkedRange, checkedRectangle, requireWithin } from './regions.js';
+import { type Coordinates, checkedRange, checkedRectangle, requireWithin } from './rectangles.js';
 
 type Direction = 'read' | 'write';
 
@@ -40,11 +40,11 @@ function transfer(
   direction: Direction,
   queue: Queue,
   buffer: Buffer,
-  region: Region,
+  region: Rectangle,
   hostMemory: HostMemory,
-  hostRegion: Region,
+  hostRegion: Rectangle,
 ): HostTransfer {
-  const memory = checkedMemory(hostMemory, regionEnd(hostRegion));
+  const memory = checkedMemory(hostMemory, rectangleEnd(hostRegion));
   requireHostAccess(buffer, direction);
   return new HostTransfer(name, direction, queue, buffer, region, { memory, region: hostRegion });
 }
@@ -54,7 +54,7 @@ function rangeCall(name: string, direction: Direction): RangeCall {
     const queue = checked('queue', queueHandle);
     const buffer = checkedBuffer(queue, bufferHandle);
     const region = checkedRange(buffer, offset, size);
-    const hostRegion = linearRegion(0, region.rowBytes);
+    const hostRegion = linearRectangle(0, region.rowBytes);
     return enqueue(transfer(name, direction, queue, buffer, region, hostMemory, hostRegion), waitList, blocking);
   });
 }

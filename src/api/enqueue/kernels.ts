@@ -1,8 +1,8 @@
 import type { Range } from '../../exec/launch.js';
+import type { KernelDefinition } from '../../runtime/binary/definition.js';
 import { KernelLaunch } from '../../runtime/commands/kernel-launch.js';
 import { CLError, EmulatorError } from '../../runtime/error.js';
 import type { CLEvent, CLKernel, CLQueue } from '../../runtime/handles.js';
-import type { KernelDefinition } from '../../runtime/image/definition.js';
 import type { BoundArguments, Kernel } from '../../runtime/objects/kernel.js';
 import type { Queue } from '../../runtime/objects/queue.js';
 import { checked, type Nullable, requireContext } from '../arguments.js';

@@ -1,8 +1,8 @@
 import type { Triple } from '../../compiler/ir/types.js';
 import type { Range } from '../../exec/launch.js';
 import type { KernelDesign } from '../../model/design/types.js';
+import type { KernelDefinition } from '../../runtime/binary/definition.js';
 import { CLError, EmulatorError, type ErrorCode } from '../../runtime/error.js';
-import type { KernelDefinition } from '../../runtime/image/definition.js';
 import { MAX_WORK_ITEMS } from '../../runtime/limits.js';
 import type { Device } from '../../runtime/objects/device.js';
 import { checkedSize, type Nullable, shown } from '../arguments.js';
@@ -13,7 +13,7 @@ import { deviceAnswer, driverOf } from '../drivers/drivers.js';
 /** One size for each dimension. */
 export type Sizes = ArrayLike<number | bigint>;
 
-const LARGEST_GLOBAL_SIZE = 2 ** 32 - 1;
+const MAX_GLOBAL_SIZE = 2 ** 32 - 1;
 const BAD_GROUP = 'CL_INVALID_WORK_GROUP_SIZE';
 const BAD_GLOBAL = 'CL_INVALID_GLOBAL_WORK_SIZE';
 const NO_OFFSET: Triple = [0, 0, 0];
@@ -95,10 +95,10 @@ function checkGroupLimits(
 function checkGlobalSize(global: Triple, local: Triple, device: Device): void {
   for (let axis = 0; axis < 3; axis++) {
     const size = global[axis];
-    if (size > LARGEST_GLOBAL_SIZE)
+    if (size > MAX_GLOBAL_SIZE)
       throw new CLError(
         driverOf(device).hugeGlobalSize,
-        `the global size ${size} in dimension ${axis} is above ${LARGEST_GLOBAL_SIZE}`,
+        `the global size ${size} in dimension ${axis} is above ${MAX_GLOBAL_SIZE}`,
       );
     if (size === 0) throw new CLError(BAD_GLOBAL, `the global size is 0 in dimension ${axis}`);
     if (size % local[axis] !== 0)

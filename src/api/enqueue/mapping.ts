@@ -2,11 +2,11 @@ import { HostTransfer } from '../../runtime/commands/host-transfer.js';
 import { CLError } from '../../runtime/error.js';
 import type { CLBuffer, CLMapEvent, CLQueue } from '../../runtime/handles.js';
 import { type HostBytes, LocalBytes } from '../../runtime/host-bytes.js';
-import { linearRegion } from '../../runtime/region.js';
+import { linearRectangle } from '../../runtime/rectangle.js';
 import { checked, checkedFlags } from '../arguments.js';
 import * as c from '../constants.js';
 import { type Blocking, checkedBuffer, enqueue, requireHostAccess, type WaitList } from './enqueue.js';
-import { checkedRange } from './regions.js';
+import { checkedRange } from './rectangles.js';
 
 export type MapArguments = [
   queue: CLQueue,
@@ -34,7 +34,7 @@ export function mapBuffer(args: MapArguments, target?: HostBytes): CLMapEvent {
 
   buffer.allocateOn(queue.device);
   const memory = target ?? buffer.memoryForMap(region.offset, region.rowBytes);
-  const host = flags === INVALIDATE ? undefined : { memory, region: linearRegion(0, region.rowBytes) };
+  const host = flags === INVALIDATE ? undefined : { memory, region: linearRectangle(0, region.rowBytes) };
   const command = enqueue(
     new HostTransfer('clEnqueueMapBuffer', 'map', queue, buffer, region, host),
     waitList,

@@ -2,7 +2,7 @@ import { HostTransfer } from '../../runtime/commands/host-transfer.js';
 import { CLError } from '../../runtime/error.js';
 import type { CLBuffer, CLEvent, CLMapEvent, CLQueue, HostMemory } from '../../runtime/handles.js';
 import { type HostBytes, LocalBytes } from '../../runtime/host-bytes.js';
-import { linearRegion } from '../../runtime/region.js';
+import { linearRectangle } from '../../runtime/rectangle.js';
 import { bytesOf, checked } from '../arguments.js';
 import { entry } from '../entry.js';
 import { checkedBuffer, enqueue, type WaitList } from './enqueue.js';
@@ -26,13 +26,13 @@ export const clEnqueueUnmapMemObject = entry(
     const position = buffer.mappings.findIndex(({ memory }) => startsAt(memory, mapped));
     if (position < 0) throw new CLError('CL_INVALID_VALUE', `that memory is not a mapped region of ${buffer}`);
     const { memory, offset, size, writes } = buffer.mappings[position];
-    const host = writes ? { memory, region: linearRegion(0, size) } : undefined;
+    const host = writes ? { memory, region: linearRectangle(0, size) } : undefined;
     const command = new HostTransfer(
       'clEnqueueUnmapMemObject',
       'unmap',
       queue,
       buffer,
-      linearRegion(offset, size),
+      linearRectangle(offset, size),
       host,
     );
     enqueue(command, waitList);

@@ -1,6 +1,6 @@
+import { encodeImage } from '../../runtime/binary/format.js';
 import type { Core } from '../../runtime/core.js';
 import type { CLContext, CLDevice, CLProgram } from '../../runtime/handles.js';
-import { encodeImage } from '../../runtime/image/format.js';
 import type { DeviceProgram, Program } from '../../runtime/objects/program.js';
 import { checked, requireDeviceOf } from '../arguments.js';
 import * as c from '../constants.js';

@@ -9,7 +9,7 @@ import { Mappings } from './mappings.js';
 import { type Handlers, Wait } from './types.js';
 
 /** The widest fill pattern is a 16-vector of 8-byte elements. */
-const MOST_PATTERN_BYTES = 128;
+const MAX_PATTERN_BYTES = 128;
 
 /** A blocking command is enqueued like any other and then waited for, so that the host's other threads can go on. */
 function after<Result>(call: string, blocking: boolean, event: CLEvent, result: () => Result): Result | Wait<Result> {
@@ -69,7 +69,7 @@ export function bufferHandlers(host: Host) {
 
     clEnqueueFillBuffer(queue, buffer, address, patternSize, offset, size, waitList) {
       if (address === 0) throw new CLError('CL_INVALID_VALUE', 'the pattern is NULL');
-      if (patternSize > MOST_PATTERN_BYTES)
+      if (patternSize > MAX_PATTERN_BYTES)
         throw new CLError('CL_INVALID_VALUE', `the pattern has ${patternSize} bytes`);
       return cl.clEnqueueFillBuffer(queue, buffer, host.bytesAt(address, patternSize), offset, size, waitList);
     },

@@ -4,18 +4,18 @@ import type { Host } from '../host.js';
 import { type Room, wordsAt } from '../protocol/parameters.js';
 import { WORD_BYTES } from '../protocol/wire.js';
 
-const MOST_PROPERTIES = 64;
+const MAX_PROPERTIES = 64;
 
 /** The names and values of a list that ends at a name of 0. NULL gives null. */
 export function propertiesAt(host: Host, address: number): [name: number, value: number][] | null {
   if (address === 0) return null;
   const properties: [number, number][] = [];
-  for (let next = address; properties.length < MOST_PROPERTIES; next += 2 * WORD_BYTES) {
+  for (let next = address; properties.length < MAX_PROPERTIES; next += 2 * WORD_BYTES) {
     const [name] = wordsAt(host, next, 1);
     if (name === 0) return properties;
     properties.push([name, wordsAt(host, next + WORD_BYTES, 1)[0]]);
   }
-  throw new CLError('CL_INVALID_PROPERTY', `the properties have no terminating 0 after ${MOST_PROPERTIES} entries`);
+  throw new CLError('CL_INVALID_PROPERTY', `the properties have no terminating 0 after ${MAX_PROPERTIES} entries`);
 }
 
 /** Stores as many of the objects as there is room for, and how many there are. */

@@ -10,7 +10,7 @@ import { WORD_BYTES } from '../protocol/wire.js';
 import type { Handlers } from './types.js';
 
 /** Room for any list of devices or of properties. */
-const MOST_HANDLES = 1024;
+const MAX_HANDLES = 1024;
 
 type RawQuery<Subject extends unknown[]> = (
   ...args: [...Subject, param: number, size: number, out: HostMemory | null, sizeOut: SizeOut | null]
@@ -36,7 +36,7 @@ export function queryHandlers(host: Host) {
   ): number {
     const type = answerType(param);
     const hasHandles = room.address !== 0 && (type === 'handle' || type === 'handles' || type === 'properties');
-    const words = hasHandles ? new BigUint64Array(MOST_HANDLES) : undefined;
+    const words = hasHandles ? new BigUint64Array(MAX_HANDLES) : undefined;
     const needed = words || room.neededAddress !== 0 ? { value: 0 } : null;
     const status = raw(...subject, param, room.size, words ?? host.memoryAt(room.address), needed);
     if (status !== cl.CL_SUCCESS || !needed) return status;

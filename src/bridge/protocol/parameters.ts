@@ -40,7 +40,7 @@ export interface Range {
 }
 
 const POINTER = 'const void *';
-const MOST_DIMENSIONS = 3;
+const MAX_DIMENSIONS = 3;
 
 export function wordsAt(pointers: Pointers, address: number, count: number): number[] {
   // A DataView would move each of these small arrays off the JavaScript heap, which costs more than the call.
@@ -118,11 +118,11 @@ export const triple: Parameter<[number, number, number]> = {
 export const range: Parameter<Range> = {
   types: ['uint32_t', POINTER, POINTER, POINTER],
   attach: (count, ...arrays) =>
-    arrays.map((array) => [array, `${count} <= ${MOST_DIMENSIONS} ? ${count} * sizeof(size_t) : 0`]),
+    arrays.map((array) => [array, `${count} <= ${MAX_DIMENSIONS} ? ${count} * sizeof(size_t) : 0`]),
   decode(request, pointers) {
     const dimensions = request.word();
     const sizes = (address: number): number[] | null =>
-      address === 0 || dimensions > MOST_DIMENSIONS ? null : wordsAt(pointers, address, dimensions);
+      address === 0 || dimensions > MAX_DIMENSIONS ? null : wordsAt(pointers, address, dimensions);
     return { dimensions, offset: sizes(request.word()), global: sizes(request.word()), local: sizes(request.word()) };
   },
 };

@@ -2,7 +2,7 @@ import { LIMITS, ProtocolError, REQUEST_HEADER_BYTES, readWord, viewOf, WORD_BYT
 
 /** The latest request on a connection, read one argument after another. */
 export class Request {
-  readonly bytes = new Uint8Array(LIMITS.MOST_REQUEST_BYTES);
+  readonly bytes = new Uint8Array(LIMITS.MAX_REQUEST_BYTES);
   private readonly view = viewOf(this.bytes);
   private position = REQUEST_HEADER_BYTES;
   private wordsEnd = REQUEST_HEADER_BYTES;

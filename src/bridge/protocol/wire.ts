@@ -18,8 +18,8 @@ export const REQUEST_HEADER_BYTES = 8;
 export const INSTRUCTION_BYTES = 5 * WORD_BYTES;
 
 export const LIMITS = {
-  MOST_REQUEST_BYTES: 2048,
-  MOST_ATTACHMENT_BYTES: 256,
+  MAX_REQUEST_BYTES: 2048,
+  MAX_ATTACHMENT_BYTES: 256,
   /** How many objects a host can hold at once. */
   HANDLE_SLOTS: 2 ** 23,
 } as const;

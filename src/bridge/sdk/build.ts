@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { cacheFolder, cacheKey } from '../../compiler/clang/cache.js';
-import { packagePath } from '../../package-path.js';
+import { cacheFolder, cacheKey } from '../../support/cache.js';
+import { packagePath } from '../../support/package-path.js';
 import { generateDriverFiles } from './generate.js';
 import { type SdkLayout, sdkLayout } from './layout.js';
 

@@ -7,8 +7,8 @@ import { readProgram } from '../../compiler/ir/read-program.js';
 import { buildDesign, designOptionsOf } from '../../model/design/build-design.js';
 import { formatMessage } from '../../model/design/errors.js';
 import type { Design } from '../../model/design/types.js';
-import { decodeImage, type ImageContents } from '../../runtime/image/format.js';
-import { boardMacros } from '../../runtime/image/target.js';
+import { decodeImage, type ImageContents } from '../../runtime/binary/format.js';
+import { boardMacros } from '../../runtime/binary/target.js';
 
 export interface OfflineBuild {
   image: ImageContents;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { TrialRequest } from '../trial/request.js';
+import type { SyntheticRequest } from '../../explore/request.js';
 import type { Outcome } from './worker.js';
 
 const LOG_INTERVAL_MS = 2000;
@@ -20,7 +20,7 @@ function progressMeter(total: number): (done: number) => void {
 }
 
 /** Runs the requests on worker threads. The outcomes are in the order of the requests. */
-export async function runAll(requests: TrialRequest[], jobs: number): Promise<Outcome[]> {
+export async function runAll(requests: SyntheticRequest[], jobs: number): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const waiting = requests.entries();
   const workers = Math.min(jobs, requests.length);

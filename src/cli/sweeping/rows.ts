@@ -1,8 +1,8 @@
-import { busyUnits } from '../../diagnostics/account/attributes.js';
-import { RESOURCE_KEYS } from '../../diagnostics/account/design.js';
+import { busyUnits } from '../../diagnostics/explain/attributes.js';
+import { RESOURCE_KEYS } from '../../diagnostics/explain/design.js';
 import { formatDuration, formatNumber, formatPercent } from '../../diagnostics/format.js';
 import type { Section, SectionCell } from '../../diagnostics/section.js';
-import type { TrialResult } from '../trial/trial.js';
+import type { SyntheticResult } from '../../explore/synthetic-launch.js';
 import type { Axis, Setting } from './points.js';
 import type { Outcome } from './worker.js';
 
@@ -23,11 +23,11 @@ export interface Figures {
   note: string;
 }
 
-function resultOf(outcome: Outcome): TrialResult | undefined {
+function resultOf(outcome: Outcome): SyntheticResult | undefined {
   return 'result' in outcome ? outcome.result : undefined;
 }
 
-function overflow({ area, available }: TrialResult): string {
+function overflow({ area, available }: SyntheticResult): string {
   const names = { alms: 'ALMs', ramBlocks: 'RAM blocks', dsps: 'DSPs' };
   const needs = RESOURCE_KEYS.filter((key) => area[key] > available[key]).map(
     (key) => `${formatNumber(area[key])} ${names[key]} of ${formatNumber(available[key])}`,
@@ -67,7 +67,7 @@ function figuresOf(outcome: Outcome, baselineNs: number): Figures {
 export interface Row {
   settings: Setting[];
   figures: Figures;
-  result: TrialResult | undefined;
+  result: SyntheticResult | undefined;
 }
 
 export function rowsOf(settings: Setting[][], outcomes: Outcome[]): Row[] {

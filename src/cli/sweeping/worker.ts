@@ -1,16 +1,16 @@
 import { parentPort } from 'node:worker_threads';
-import type { TrialRequest } from '../trial/request.js';
-import { runTrial, type Trial } from '../trial/trial.js';
+import type { SyntheticRequest } from '../../explore/request.js';
+import { runSyntheticLaunch, type SyntheticLaunch } from '../../explore/synthetic-launch.js';
 
 /** A variant that cannot be built or launched is a result like any other. */
-export type Outcome = Trial | { failure: string };
+export type Outcome = SyntheticLaunch | { failure: string };
 
-function tryVariant(request: TrialRequest): Outcome {
+function tryVariant(request: SyntheticRequest): Outcome {
   try {
-    return runTrial(request);
+    return runSyntheticLaunch(request);
   } catch (error) {
     return { failure: (error as Error).message };
   }
 }
 
-parentPort?.on('message', (request: TrialRequest) => parentPort?.postMessage(tryVariant(request)));
+parentPort?.on('message', (request: SyntheticRequest) => parentPort?.postMessage(tryVariant(request)));

@@ -14,7 +14,7 @@ const LN2_LOW = Math.LN2 - LN2_HIGH;
 const QUARTER_TURN_HIGH = Math.round((Math.PI / 2) * 2 ** 32) / 2 ** 32;
 const QUARTER_TURN_LOW = Math.PI / 2 - QUARTER_TURN_HIGH + 6.123233995736766e-17;
 /** Up to here a float counts quarter turns well enough. */
-const LARGEST_INLINE_ANGLE = 2 ** 17;
+const MAX_INLINE_ANGLE = 2 ** 17;
 
 /** Taylor series, each to well below a float's last place over its reduced range. `pow` needs the longer forms. */
 const LONG_EXP_SERIES = [1, 1, 1 / 2, 1 / 6, 1 / 24, 1 / 120, 1 / 720, 1 / 5040, 1 / 40320];
@@ -116,7 +116,7 @@ function circular(name: string, x: Term, combine: (quarters: Term, sine: Term, c
   const square = rest.mul(rest);
   const sine = rest.add(rest.mul(square).mul(polynomial(square, SINE_SERIES))).unless(x.is('==', 0), x);
   const result = combine(quarters.to(INT), sine, polynomial(square, COSINE_SERIES));
-  return result.unlessCall(x.abs().is('>', LARGEST_INLINE_ANGLE), name, [x]);
+  return result.unlessCall(x.abs().is('>', MAX_INLINE_ANGLE), name, [x]);
 }
 
 function turnedSine(quarters: Term, sine: Term, cosine: Term): Term {

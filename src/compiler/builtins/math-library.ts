@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../../package-path.js';
+import { packagePath } from '../../support/package-path.js';
 import { compileWasm } from '../clang/wasm-module.js';
 import { C_FUNCTIONS } from './math-functions.js';
 

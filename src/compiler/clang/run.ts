@@ -1,7 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { cacheKey, readCache, writeCache } from '../../support/cache.js';
 import { CompileError } from '../compile-error.js';
-import { cacheKey, readCache, writeCache } from './cache.js';
 import type { Job, JobResult, Reply, WorkerSetup } from './protocol.js';
 
 /** The version that package.json pins. */

@@ -4,8 +4,8 @@ import type { Instruction, Type } from '../ir/types.js';
 import type { ScalarType } from './arithmetic.js';
 import type { Builder } from './builder.js';
 import { fieldsOf, isLongInteger, significantBits, UnsupportedCodeError, WORD_BITS } from './fields.js';
-import { bitWidth, isFloat, type Node } from './lane-ir.js';
 import { asNumber } from './operators.js';
+import { bitWidth, isFloat, type Node } from './scalar-ir.js';
 import type { Values } from './values.js';
 
 function integerOfWidth(type: ScalarType): ScalarType {

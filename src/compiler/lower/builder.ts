@@ -5,10 +5,10 @@ import {
   type Computation,
   integerOf,
   isFloat,
-  type LaneBlock,
   type Leaf,
   type Node,
-} from './lane-ir.js';
+  type ScalarBlock,
+} from './scalar-ir.js';
 
 const FOLDS: Partial<Record<BinaryOp, (left: bigint, right: bigint) => bigint>> = {
   add: (left, right) => left + right,
@@ -40,9 +40,9 @@ export class Builder implements Arithmetic {
   private readonly known = new Map<string, Node>();
 
   constructor(
-    public block: LaneBlock,
+    public block: ScalarBlock,
     /** Whether an earlier block always runs before the current one. */
-    private readonly isAvailable: (block: LaneBlock) => boolean,
+    private readonly isAvailable: (block: ScalarBlock) => boolean,
   ) {}
 
   append(action: Action, type: ScalarType, args: Node[]): Node {
@@ -67,8 +67,8 @@ export class Builder implements Arithmetic {
   }
 
   /** A value that the launch wrote into the workspace. */
-  setting(type: ScalarType, offset: number): Node {
-    return this.leaf({ op: 'setting', offset }, type);
+  launchConstant(type: ScalarType, offset: number): Node {
+    return this.leaf({ op: 'launchConstant', offset }, type);
   }
 
   binary(operator: BinaryOp, first: Scalar, second: ScalarOrLiteral): Node {

@@ -1,7 +1,7 @@
-import { hasEffect, type LaneBlock, type Node } from './lane-ir.js';
+import { hasEffect, type Node, type ScalarBlock } from './scalar-ir.js';
 
 /** Taking vectors apart and expanding built-ins leaves many scalars that nothing uses. */
-export function removeDeadNodes(blocks: LaneBlock[]): void {
+export function removeDeadNodes(blocks: ScalarBlock[]): void {
   const live = new Set<Node>();
   for (const { nodes, terminator } of blocks) {
     for (const node of nodes) if (hasEffect(node)) live.add(node);

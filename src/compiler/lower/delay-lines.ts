@@ -3,14 +3,14 @@
  * Each long stretch between two taps becomes a ring in private memory instead, with one load and one store.
  */
 import type { Builder } from './builder.js';
-import { bitWidth, type LaneBlock, type Node } from './lane-ir.js';
+import { bitWidth, type Node, type ScalarBlock } from './scalar-ir.js';
 import type { WorkspaceLayout } from './workspace-layout.js';
 
-const SHORTEST_RING = 16;
+const MIN_RING_LENGTH = 16;
 
-export function ringDelayLines(blocks: LaneBlock[], build: Builder, layout: WorkspaceLayout): void {
+export function ringDelayLines(blocks: ScalarBlock[], build: Builder, layout: WorkspaceLayout): void {
   const headers = blocks.filter(
-    ({ steps, phis, predecessors }) => steps > 0 && predecessors.length === 2 && phis.length > SHORTEST_RING,
+    ({ steps, phis, predecessors }) => steps > 0 && predecessors.length === 2 && phis.length > MIN_RING_LENGTH,
   );
   if (headers.length === 0) return;
   const uses = countUses(blocks);
@@ -27,7 +27,7 @@ export function ringDelayLines(blocks: LaneBlock[], build: Builder, layout: Work
       return { tap, source, length };
     });
     for (const { tap, source, length } of lines) {
-      if (length >= SHORTEST_RING) replaceWithRing(build, layout, header, tap, source, length);
+      if (length >= MIN_RING_LENGTH) replaceWithRing(build, layout, header, tap, source, length);
     }
   }
 }
@@ -36,7 +36,7 @@ function startsAtZero({ args: [first], type }: Node): boolean {
   return first.op === 'constant' && first.bits === 0n && type !== 'bool';
 }
 
-function countUses(blocks: LaneBlock[]): Map<Node, number> {
+function countUses(blocks: ScalarBlock[]): Map<Node, number> {
   const uses = new Map<Node, number>();
   for (const { phis, nodes, terminator } of blocks) {
     const used = [...phis, ...nodes].flatMap(({ args }) => args);
@@ -50,7 +50,7 @@ function countUses(blocks: LaneBlock[]): Map<Node, number> {
 function replaceWithRing(
   build: Builder,
   layout: WorkspaceLayout,
-  header: LaneBlock,
+  header: ScalarBlock,
   tap: Node,
   source: Node,
   length: number,

@@ -4,8 +4,8 @@ import type { Instruction, Value, WorkItemQuery } from '../ir/types.js';
 import { lowerLongInteger, regroupBits } from './bits.js';
 import type { Builder } from './builder.js';
 import { memberSpan, significantBits, UnsupportedCodeError } from './fields.js';
-import type { Node } from './lane-ir.js';
 import { cast, compareFloats, compareIntegers, extend, floatOperation, integerOperation } from './operators.js';
+import type { Node } from './scalar-ir.js';
 import type { Values } from './values.js';
 import { HEADER } from './workspace-layout.js';
 
@@ -127,11 +127,11 @@ function pick(build: Builder, choices: Node[], position: Node, outOfRange: numbe
 }
 
 function workItemQuery(build: Builder, query: WorkItemQuery, dimension: Node): Node {
-  if (query === 'work_dim') return build.setting('i64', HEADER.work_dim);
+  if (query === 'work_dim') return build.launchConstant('i64', HEADER.work_dim);
   const answers = [0, 1, 2].map((index) => {
     const localId = build.leaf({ op: 'localId', dimension: index }, 'i64');
     if (query === 'local_id') return localId;
-    const setting = build.setting('i64', HEADER[query] + index * 8);
+    const setting = build.launchConstant('i64', HEADER[query] + index * 8);
     return query === 'global_id' ? build.binary('add', setting, localId) : setting;
   });
   const isSize = query === 'global_size' || query === 'local_size' || query === 'num_groups';

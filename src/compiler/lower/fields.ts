@@ -1,7 +1,7 @@
 import { accessSize, fieldOffsets, sizeOf } from '../ir/layout.js';
 import type { Type } from '../ir/types.js';
 import type { ScalarType } from './arithmetic.js';
-import type { Field } from './lane-ir.js';
+import type { Field } from './scalar-ir.js';
 
 /** The kernel uses something that the emulator has no code for. */
 export class UnsupportedCodeError extends Error {

@@ -2,21 +2,21 @@ import { findBuiltin } from '../builtins/index.js';
 import { ControlFlow } from '../ir/control-flow.js';
 import { accessSize, alignUp } from '../ir/layout.js';
 import type { Block, Instruction, Kernel, Program, SourceLocation } from '../ir/types.js';
+import { Allocations } from './allocations.js';
 import { Builder } from './builder.js';
 import { removeDeadNodes } from './dead-code.js';
 import { ringDelayLines } from './delay-lines.js';
 import { lowerExpression } from './expressions.js';
 import { fieldsOf, UnsupportedCodeError } from './fields.js';
-import type { LaneBlock, LaneKernel, Node, Terminator } from './lane-ir.js';
 import { MemoryLowering } from './memory.js';
 import { flushDenormal } from './operators.js';
-import { Regions } from './regions.js';
+import type { Node, ScalarBlock, ScalarKernel, Terminator } from './scalar-ir.js';
 import { sharesAtomics } from './shared-atomics.js';
 import { Values } from './values.js';
 import { SCRATCH_BYTES, WorkspaceLayout } from './workspace-layout.js';
 
 /** Keeps the time that an empty loop takes to spend the budget near that of any other. */
-const LEAST_STEPS_AN_ITERATION = 16;
+const MIN_STEPS_AN_ITERATION = 16;
 
 const FLOAT_OPERATORS = new Set(['fadd', 'fsub', 'fmul', 'fdiv', 'llvm.fmuladd']);
 
@@ -25,22 +25,22 @@ export interface LoweringOptions {
   flushesDenormals?: boolean;
 }
 
-export function lowerKernel(program: Program, kernel: Kernel, options: LoweringOptions): LaneKernel {
+export function lowerKernel(program: Program, kernel: Kernel, options: LoweringOptions): ScalarKernel {
   return new KernelLowering(program, kernel, options).lower();
 }
 
 class KernelLowering {
-  private readonly result: LaneKernel;
+  private readonly result: ScalarKernel;
   private readonly flow: ControlFlow<Block>;
-  private readonly regions: Regions;
+  private readonly allocations: Allocations;
   private readonly build: Builder;
   private readonly values: Values;
   private readonly memory: MemoryLowering;
   private readonly sharedAtomics: boolean;
   /** The IR block that each lane block is a piece of. */
-  private readonly owners = new Map<LaneBlock, Block>();
+  private readonly owners = new Map<ScalarBlock, Block>();
   /** The first piece of each IR block. */
-  private readonly heads: LaneBlock[];
+  private readonly heads: ScalarBlock[];
   private current: Block;
 
   constructor(
@@ -50,20 +50,20 @@ class KernelLowering {
   ) {
     const layout = new WorkspaceLayout(kernel.blocks);
     this.flow = new ControlFlow(kernel.blocks[0]);
-    this.regions = new Regions(program, kernel, layout);
+    this.allocations = new Allocations(program, kernel, layout);
     this.sharedAtomics = sharesAtomics(kernel);
     this.current = kernel.blocks[0];
     this.heads = kernel.blocks.map((block) => ({ ...emptyBlock(locationOf(block)), counts: block.index }));
     for (const block of kernel.blocks) this.owners.set(this.heads[block.index], block);
     this.build = new Builder(this.heads[0], (block) => this.flow.dominates(this.ownerOf(block), this.current));
-    this.values = new Values(this.build, this.regions, layout);
-    this.memory = new MemoryLowering(this.build, this.regions, this.values, layout);
+    this.values = new Values(this.build, this.allocations, layout);
+    this.memory = new MemoryLowering(this.build, this.allocations, this.values, layout);
     this.result = {
       source: kernel,
       blocks: [],
       resumeBlocks: [this.heads[0]],
       layout,
-      regions: this.regions.all,
+      allocations: this.allocations.all,
       accessSites: this.memory.sites,
       printSites: [],
       channelSites: [],
@@ -72,10 +72,10 @@ class KernelLowering {
     };
   }
 
-  lower(): LaneKernel {
+  lower(): ScalarKernel {
     for (const parameter of this.kernel.parameters) {
-      const region = parameter.passing === 'struct' && this.regions.of(parameter);
-      if (region) this.memory.copyArgument(region, this.result.layout.parameters[parameter.index]);
+      const allocation = parameter.passing === 'struct' && this.allocations.of(parameter);
+      if (allocation) this.memory.copyArgument(allocation, this.result.layout.parameters[parameter.index]);
     }
     for (const block of this.flow.order) this.declarePhis(block);
     for (const block of this.flow.order) this.lowerBlock(block);
@@ -86,7 +86,7 @@ class KernelLowering {
     return this.result;
   }
 
-  private ownerOf(block: LaneBlock): Block {
+  private ownerOf(block: ScalarBlock): Block {
     return this.owners.get(block) as Block;
   }
 
@@ -123,7 +123,7 @@ class KernelLowering {
       (sum, block) => sum + block.instructions.filter(({ op }) => op !== 'phi').length,
       0,
     );
-    return Math.max(instructions, LEAST_STEPS_AN_ITERATION);
+    return Math.max(instructions, MIN_STEPS_AN_ITERATION);
   }
 
   private lowerInstruction(instruction: Instruction): Node[] {
@@ -206,16 +206,16 @@ class KernelLowering {
 
   private lowerChannelCall(instruction: Instruction & { op: 'channel' }): Node {
     const [channel, item] = instruction.operands;
-    const region = this.regions.of(channel);
-    const variable = region?.variable;
-    if (!region || !variable?.channel)
+    const allocation = this.allocations.of(channel);
+    const variable = allocation?.variable;
+    if (!allocation || !variable?.channel)
       throw new UnsupportedCodeError('a channel that is chosen at run time from different declarations');
     const itemDirection = instruction.direction === 'read' ? 'write' : 'read';
-    const address = this.memory.locate(instruction, item, itemDirection, variable.channel.itemBytes);
+    const address = this.memory.checkedAddress(instruction, item, itemDirection, variable.channel.itemBytes);
     const offset = this.build.convert(this.values.compact(channel)[0], 'i32', false);
     const index = this.build.binary('div_u', offset, variable.channel.itemBytes);
     this.split('jump', instruction);
-    const site = this.result.channelSites.push({ instruction, variable, slot: region.slot }) - 1;
+    const site = this.result.channelSites.push({ instruction, variable, slot: allocation.slot }) - 1;
     const succeeded = this.build.append({ op: 'channel', site }, 'i32', [index, address]);
     const [result] = fieldsOf(instruction.type);
     return result ? this.build.convert(succeeded, result.type, false) : succeeded;
@@ -266,17 +266,17 @@ class KernelLowering {
     this.enter(next);
   }
 
-  private enter(block: LaneBlock): void {
+  private enter(block: ScalarBlock): void {
     this.result.blocks.push(block);
     this.build.block = block;
   }
 
-  private allowResuming(block: LaneBlock): void {
+  private allowResuming(block: ScalarBlock): void {
     block.resumePoint = this.result.resumeBlocks.push(block) - 1;
   }
 }
 
-function emptyBlock(location: SourceLocation | undefined): LaneBlock {
+function emptyBlock(location: SourceLocation | undefined): ScalarBlock {
   return {
     phis: [],
     nodes: [],
@@ -290,7 +290,7 @@ function emptyBlock(location: SourceLocation | undefined): LaneBlock {
   };
 }
 
-function link(from: LaneBlock, to: LaneBlock, phiInputs: Node[]): void {
+function link(from: ScalarBlock, to: ScalarBlock, phiInputs: Node[]): void {
   for (const [index, input] of phiInputs.entries()) to.phis[index].args.push(input);
   from.successors.push(to);
   to.predecessors.push(from);

@@ -1,15 +1,15 @@
 import { accessSize } from '../ir/layout.js';
 import type { AtomicOp, Instruction, Type, Value } from '../ir/types.js';
+import type { Allocation, Allocations } from './allocations.js';
 import type { Builder } from './builder.js';
 import { fieldsOf, scalarType, wordsOf } from './fields.js';
-import { type AccessSite, type Field, integerOf, type Node } from './lane-ir.js';
-import type { Region, Regions } from './regions.js';
+import { type AccessSite, type Field, integerOf, type Node } from './scalar-ir.js';
 import type { Values } from './values.js';
 import { ANCHOR, SAMPLER, SLOT, SLOT_SHIFT, type WorkspaceLayout } from './workspace-layout.js';
 
 /** Copies and fills up to this size become loads and stores, which many work-items can do in step. */
 const INLINE_COPY_BYTES = 128;
-/** Longer than any region, and small enough that sums of lengths cannot wrap. */
+/** Longer than any allocation, and small enough that sums of lengths cannot wrap. */
 const OVERLONG = 2 ** 33;
 const MAXIMUM_STRIDED_COUNT = 2 ** 30;
 
@@ -20,23 +20,23 @@ interface Target {
   slot: Node;
 }
 
-/** Lowers accesses to memory, each behind a check against the region that its pointer came from. */
+/** Lowers accesses to memory, each behind a check against the allocation that its pointer came from. */
 export class MemoryLowering {
   readonly sites: AccessSite[] = [];
 
   constructor(
     private readonly build: Builder,
-    private readonly regions: Regions,
+    private readonly allocations: Allocations,
     private readonly values: Values,
     private readonly layout: WorkspaceLayout,
   ) {}
 
   load(instruction: Instruction, pointer: Value, type: Type): Node[] {
-    return this.loadFields(this.locate(instruction, pointer, 'read', accessSize(type)), fieldsOf(type));
+    return this.loadFields(this.checkedAddress(instruction, pointer, 'read', accessSize(type)), fieldsOf(type));
   }
 
   store(instruction: Instruction, pointer: Value, type: Type, scalars: Node[]): void {
-    this.storeFields(this.locate(instruction, pointer, 'write', accessSize(type)), fieldsOf(type), scalars);
+    this.storeFields(this.checkedAddress(instruction, pointer, 'write', accessSize(type)), fieldsOf(type), scalars);
   }
 
   atomic(instruction: Instruction, operation: AtomicOp, shared: boolean): Node {
@@ -45,7 +45,7 @@ export class MemoryLowering {
     const bytes = accessSize(operands[0].type);
     const word = bytes === 8 ? 'i64' : 'i32';
     const args = operands.map((operand) => build.reinterpret(this.values.scalar(operand), word));
-    const address = this.locate(instruction, pointer, 'write', bytes);
+    const address = this.checkedAddress(instruction, pointer, 'write', bytes);
     const old = build.append({ op: 'atomic', operation, shared }, word, [address, ...args]);
     return build.reinterpret(old, scalarType(operands[0].type));
   }
@@ -54,9 +54,9 @@ export class MemoryLowering {
     const [target, source, length] = instruction.operands;
     const bytes = this.length(length);
     const words = inlineWords(bytes);
-    const from = this.locate(instruction, source, 'read', bytes);
+    const from = this.checkedAddress(instruction, source, 'read', bytes);
     const scalars = words && this.loadFields(from, words);
-    const to = this.locate(instruction, target, 'write', bytes);
+    const to = this.checkedAddress(instruction, target, 'write', bytes);
     if (scalars) this.storeFields(to, words, scalars);
     else this.build.append({ op: 'copy' }, 'i32', [to, from, this.word(bytes)]);
   }
@@ -67,7 +67,7 @@ export class MemoryLowering {
     const bytes = this.length(length);
     const words = inlineWords(bytes);
     const repeated = this.build.binary('mul', byte, 0x01010101);
-    const to = this.locate(instruction, target, 'write', bytes);
+    const to = this.checkedAddress(instruction, target, 'write', bytes);
     if (words) this.storeFields(to, words, Array(words.length).fill(repeated));
     else this.build.append({ op: 'fill' }, 'i32', [to, byte, this.word(bytes)]);
   }
@@ -90,20 +90,20 @@ export class MemoryLowering {
         0,
       );
     });
-    const from = this.locate(instruction, source, 'read', sourceBytes);
-    const to = this.locate(instruction, target, 'write', targetBytes);
+    const from = this.checkedAddress(instruction, source, 'read', sourceBytes);
+    const to = this.checkedAddress(instruction, target, 'write', targetBytes);
     const steps = strides.map((stride) => this.word(build.binary('mul', stride, elementBytes)));
     build.append({ op: 'stridedCopy', bytes: elementBytes }, 'i32', [to, from, this.word(count), ...steps]);
   }
 
   /** Gives the work-item its own copy of a struct argument. */
-  copyArgument(region: Region, offset: number): void {
+  copyArgument(allocation: Allocation, offset: number): void {
     const { build } = this;
-    const size = region.size as number;
+    const size = allocation.size as number;
     const words = inlineWords(build.constant('i64', size));
-    const to = this.baseOf(region);
+    const to = this.baseOf(allocation);
     if (words) {
-      const scalars = words.map((word) => build.setting('i32', offset + word.offset));
+      const scalars = words.map((word) => build.launchConstant('i32', offset + word.offset));
       this.storeFields(to, words, scalars);
     } else build.append({ op: 'copy' }, 'i32', [to, this.inWorkspace(offset), build.constant('i32', size)]);
   }
@@ -118,52 +118,56 @@ export class MemoryLowering {
   }
 
   /** Checks an access and gives its address. */
-  locate(instruction: Instruction, pointer: Value, direction: 'read' | 'write', length: number | Node): Node {
+  checkedAddress(instruction: Instruction, pointer: Value, direction: 'read' | 'write', length: number | Node): Node {
     const { build } = this;
-    const region = this.regions.of(pointer);
-    const target = region ? this.knownTarget(pointer, region) : this.decodedTarget(this.values.scalar(pointer));
+    const allocation = this.allocations.of(pointer);
+    const target = allocation ? this.knownTarget(pointer, allocation) : this.decodedTarget(this.values.scalar(pointer));
     const bytes = typeof length === 'number' ? build.constant('i64', length) : length;
     // Copying nothing is allowed anywhere.
     const offset = build.select(build.compare('eq', bytes, 0), build.constant('i64', 0), target.offset);
-    const space = region?.space ?? (pointer.type.kind === 'pointer' ? pointer.type.space : 'generic');
+    const space = allocation?.space ?? (pointer.type.kind === 'pointer' ? pointer.type.space : 'generic');
     const samplerOffset = space === 'global' || space === 'constant' ? this.layout.reserve(SAMPLER.size) : undefined;
-    const site = { index: this.sites.length, instruction, direction, space, region, samplerOffset };
+    const site = { index: this.sites.length, instruction, direction, space, allocation, samplerOffset };
     this.sites.push(site);
-    const args = [offset, this.limit(region, target.size, bytes), target.base, target.slot, bytes];
-    return build.append({ op: 'locate', site }, 'i32', args);
+    const args = [offset, this.limit(allocation, target.size, bytes), target.base, target.slot, bytes];
+    return build.append({ op: 'checkedAddress', site }, 'i32', args);
   }
 
-  private limit(region: Region | undefined, size: Node, bytes: Node): Node {
+  private limit(allocation: Allocation | undefined, size: Node, bytes: Node): Node {
     const { build } = this;
     const fixed = integerOf(bytes);
-    if (region?.parameter && fixed !== undefined) {
-      return build.setting('i64', this.layout.limitOffset(region.slot, Number(fixed)));
+    if (allocation?.parameter && fixed !== undefined) {
+      return build.launchConstant('i64', this.layout.limitOffset(allocation.slot, Number(fixed)));
     }
     return build.binary('max_s', build.binary('add', build.binary('sub', size, bytes), 1), 0);
   }
 
-  private knownTarget(pointer: Value, region: Region): Target {
+  private knownTarget(pointer: Value, allocation: Allocation): Target {
     const { build } = this;
     const size =
-      region.size === undefined
-        ? build.convert(build.setting('i32', this.layout.slotOffset(region.slot) + SLOT.size), 'i64', false)
-        : build.constant('i64', region.size);
+      allocation.size === undefined
+        ? build.convert(build.launchConstant('i32', this.layout.slotOffset(allocation.slot) + SLOT.size), 'i64', false)
+        : build.constant('i64', allocation.size);
     const [offset] = this.values.compact(pointer);
-    return { offset, size, base: this.baseOf(region), slot: build.constant('i32', region.slot) };
+    return { offset, size, base: this.baseOf(allocation), slot: build.constant('i32', allocation.slot) };
   }
 
-  private baseOf(region: Region): Node {
+  private baseOf(allocation: Allocation): Node {
     const { build } = this;
-    const base = region.base ?? build.setting('i32', this.layout.slotOffset(region.slot) + SLOT.base);
-    if (region.anchor === ANCHOR.heap) return typeof base === 'number' ? build.constant('i32', base) : base;
-    return build.binary('add', build.leaf({ op: region.anchor === ANCHOR.frame ? 'frame' : 'workspace' }, 'i32'), base);
+    const base = allocation.base ?? build.launchConstant('i32', this.layout.slotOffset(allocation.slot) + SLOT.base);
+    if (allocation.anchor === ANCHOR.heap) return typeof base === 'number' ? build.constant('i32', base) : base;
+    return build.binary(
+      'add',
+      build.leaf({ op: allocation.anchor === ANCHOR.frame ? 'frame' : 'workspace' }, 'i32'),
+      base,
+    );
   }
 
-  /** Rounding to the nearest slot keeps a small negative offset with the region that it came from. */
+  /** Rounding to the nearest slot keeps a small negative offset with the allocation that it came from. */
   private decodedTarget(pointer: Node): Target {
     const { build } = this;
     const nearest = build.binary('shr_u', build.binary('add', pointer, 1n << (SLOT_SHIFT - 1n)), SLOT_SHIFT);
-    const slot = build.select(build.compare('lt_u', nearest, this.regions.all.length), nearest, 0);
+    const slot = build.select(build.compare('lt_u', nearest, this.allocations.all.length), nearest, 0);
     const entry = build.binary(
       'add',
       this.inWorkspace(this.layout.slots),

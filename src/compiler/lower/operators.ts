@@ -3,7 +3,7 @@ import type { CastOp, FloatOp, FloatPredicate, IntegerOp, IntegerPredicate, Type
 import type { BinaryOp, CompareOp, ScalarType } from './arithmetic.js';
 import type { Builder } from './builder.js';
 import { scalarType, significantBits } from './fields.js';
-import type { Node } from './lane-ir.js';
+import type { Node } from './scalar-ir.js';
 
 /** `signed` operations need their operands sign-extended; `spills` ones can set bits above a narrow type's width. */
 const INTEGER_OPS: Record<IntegerOp, { operator: BinaryOp; signed?: true; spills?: true }> = {
@@ -54,12 +54,12 @@ export function floatOperation(build: Builder, op: FloatOp, left: Node, right: N
   return build.binary(op.slice(1) as BinaryOp, left, right);
 }
 
-const LEAST_NORMAL_FLOAT = 2 ** -126;
+const MIN_NORMAL_FLOAT = 2 ** -126;
 
 /** What `-cl-denorms-are-zero` asks for. Doubles keep their denormals, as on the boards. */
 export function flushDenormal(build: Builder, value: Node): Node {
   if (value.type !== 'f32') return value;
-  const isDenormal = build.compare('lt', build.unary('abs', value), LEAST_NORMAL_FLOAT);
+  const isDenormal = build.compare('lt', build.unary('abs', value), MIN_NORMAL_FLOAT);
   return build.select(isDenormal, build.binary('copysign', build.constant('f32', 0), value), value);
 }
 

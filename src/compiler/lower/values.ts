@@ -1,8 +1,8 @@
 import type { Instruction, Parameter, Value } from '../ir/types.js';
+import type { Allocation, Allocations } from './allocations.js';
 import type { Builder } from './builder.js';
 import { fieldsOf, scalarType } from './fields.js';
-import type { Field, Node } from './lane-ir.js';
-import type { Region, Regions } from './regions.js';
+import type { Field, Node } from './scalar-ir.js';
 import { SLOT_SHIFT, type WorkspaceLayout } from './workspace-layout.js';
 
 /** The scalars that stand for each IR value. */
@@ -11,7 +11,7 @@ export class Values {
 
   constructor(
     private readonly build: Builder,
-    private readonly regions: Regions,
+    private readonly allocations: Allocations,
     private readonly layout: WorkspaceLayout,
   ) {}
 
@@ -21,9 +21,9 @@ export class Values {
 
   /** As the kernel sees the value: a pointer has its slot in its high bits. */
   of(value: Value): Node[] {
-    const region = this.regions.of(value);
+    const allocation = this.allocations.of(value);
     const scalars = this.compact(value);
-    return region ? [this.build.binary('add', scalars[0], this.startOf(region))] : scalars;
+    return allocation ? [this.build.binary('add', scalars[0], this.startOf(allocation))] : scalars;
   }
 
   scalar(value: Value): Node {
@@ -32,10 +32,10 @@ export class Values {
 
   /** In the form that an instruction which passes the value on needs for its own result. */
   passedTo(instruction: Instruction, value: Value): Node[] {
-    return this.regions.of(instruction) ? this.compact(value) : this.of(value);
+    return this.allocations.of(instruction) ? this.compact(value) : this.of(value);
   }
 
-  /** The same as `of`, except that a pointer into a known region is only its offset. */
+  /** The same as `of`, except that a pointer into a known allocation is only its offset. */
   compact(value: Value): Node[] {
     const { build } = this;
     switch (value.kind) {
@@ -55,21 +55,22 @@ export class Values {
       case 'variable': {
         const offset = build.constant('i64', value.offset);
         if (value.type.kind === 'pointer') return [offset];
-        return [build.binary('add', offset, this.startOf(this.regions.ofVariable(value.variable)))];
+        return [build.binary('add', offset, this.startOf(this.allocations.ofVariable(value.variable)))];
       }
     }
   }
 
   /** A buffer's pointer comes from the launch, since it may be NULL or equal to another argument. */
-  private startOf(region: Region): Node {
-    if (region.parameter) return this.build.setting('i64', this.layout.parameters[region.parameter.index]);
-    return this.build.constant('i64', BigInt(region.slot) << SLOT_SHIFT);
+  private startOf(allocation: Allocation): Node {
+    if (allocation.parameter)
+      return this.build.launchConstant('i64', this.layout.parameters[allocation.parameter.index]);
+    return this.build.constant('i64', BigInt(allocation.slot) << SLOT_SHIFT);
   }
 
   private argumentField(parameter: Parameter, field: Field): Node {
     const offset = this.layout.parameters[parameter.index] + field.offset;
-    if (field.bytes >= 4) return this.build.setting(field.type, offset);
-    const narrow = this.build.zeroExtend(this.build.setting('i32', offset), field.bytes * 8);
+    if (field.bytes >= 4) return this.build.launchConstant(field.type, offset);
+    const narrow = this.build.zeroExtend(this.build.launchConstant('i32', offset), field.bytes * 8);
     return this.build.convert(narrow, field.type, false);
   }
 }

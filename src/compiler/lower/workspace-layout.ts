@@ -13,9 +13,9 @@ export const HEADER = {
   /** That work-item's number, and the number at which to stop. */
   item: 20,
   end: 24,
-  /** The resume point from which work-items start in this sweep. */
+  /** The resume point from which work-items start in this call. */
   phase: 28,
-  /** Where this sweep's earlier work-items stopped, or `STATUS.none`. */
+  /** Where this call's earlier work-items stopped, or `STATUS.none`. */
   reached: 32,
   /** The address of that work-item's private memory and saved values. */
   frame: 36,
@@ -55,10 +55,10 @@ export const HEADER = {
 } as const;
 const HEADER_BYTES = 304;
 
-/** What a sweep returns. A positive number is the resume point at which it stopped. */
+/** What a work-group function returns. A positive number is the resume point at which it stopped. */
 export const STATUS = { done: 0, outOfBounds: -1, unreachable: -2, diverged: -3, noSuchChannel: -4, none: -5 } as const;
 
-/** A slot describes one region: 32-bit base, size and anchor. */
+/** A slot describes one allocation: 32-bit base, size and anchor. */
 export const SLOT = { base: 0, size: 4, anchor: 8, bytes: 16 } as const;
 /** What a slot's base is counted from. */
 export const ANCHOR = { heap: 0, workspace: 1, frame: 2 } as const;
@@ -77,7 +77,7 @@ export const TRIPS = { seen: 0, most: 8, size: 16 } as const;
 export const SCRATCH_BYTES = 8192;
 
 /** The most entries in a profile's `loopWork`. */
-export const MOST_BUCKETS = 1024;
+export const MAX_BUCKETS = 1024;
 
 /** Hands out the parts of the workspace that depend on the kernel. */
 export class WorkspaceLayout {
@@ -113,7 +113,7 @@ export class WorkspaceLayout {
   }
 
   get localArguments(): number {
-    return this.loopWork + MOST_BUCKETS * 8;
+    return this.loopWork + MAX_BUCKETS * 8;
   }
 
   /** Where the next reservation will start. */

@@ -55,7 +55,8 @@ export class CallGraph {
     const path = [...callers, definition.name];
     const reached = new Set([definition.name]);
     for (const line of definition.body) {
-      const fail = (message: string): CompileError => CompileError.saying(message, this.locate(line, definition));
+      const fail = (message: string): CompileError =>
+        CompileError.saying(message, this.checkedAddress(line, definition));
       const problem = this.problemIn(line);
       if (problem) throw fail(problem);
       if (!CALL.test(line)) continue;
@@ -78,7 +79,7 @@ export class CallGraph {
     return UNSUPPORTED.find(([pattern]) => pattern.test(line))?.[1];
   }
 
-  private locate(line: string, definition: FunctionText): SourceLocation | undefined {
+  private checkedAddress(line: string, definition: FunctionText): SourceLocation | undefined {
     const locationIn = (text: string): SourceLocation | undefined =>
       this.metadata.location(/!dbg (!\d+)/.exec(text)?.[1]);
     return locationIn(line) ?? locationIn(definition.header);

@@ -1,10 +1,10 @@
 import type { ChannelDeclaration } from '../ir/types.js';
 import { type ChannelLayout, channelLayout, END, FIFO, FIFO_SLOT, HOP_CYCLES } from '../lower/channel-layout.js';
-import type { NodeOf } from '../lower/lane-ir.js';
+import type { NodeOf } from '../lower/scalar-ir.js';
 import { HEADER, SLOT, STATUS } from '../lower/workspace-layout.js';
 import type { Code, Label, Push } from './code.js';
 import { emitCopy } from './scalar-operations.js';
-import type { Sweep } from './sweep.js';
+import type { WorkGroupFunction } from './work-group-function.js';
 
 /** One item's move into or out of the current channel. */
 interface Transfer {
@@ -26,33 +26,33 @@ export class ChannelCalls {
   private readonly waiter: number;
   private readonly cycle: number;
 
-  constructor(private readonly sweep: Sweep) {
-    this.code = sweep.code;
+  constructor(private readonly fn: WorkGroupFunction) {
+    this.code = fn.code;
     [this.fifo, this.slot, this.waiter] = [0, 1, 2].map(() => this.code.local('i32'));
     this.cycle = this.code.local('f64');
   }
 
   /** Moves the kernel's clock on by what an IR block takes. */
   chargeCycles(blockIndex: number): void {
-    const { sweep } = this;
-    this.addTo(sweep.workspace, HEADER.cycle, () => sweep.read(sweep.kernel.layout.pace + blockIndex * 8, 'f64'));
+    const { fn } = this;
+    this.addTo(fn.workspace, HEADER.cycle, () => fn.read(fn.kernel.layout.pace + blockIndex * 8, 'f64'));
   }
 
   emit(call: NodeOf<'channel'>, pause: () => void): void {
-    const { code, sweep, fifo } = this;
-    const { instruction, variable } = sweep.kernel.channelSites[call.site];
+    const { code, fn, fifo } = this;
+    const { instruction, variable } = fn.kernel.channelSites[call.site];
     const { direction, blocking } = instruction;
     const declaration = variable.channel as ChannelDeclaration;
     const layout = channelLayout(declaration);
     const [index, item] = call.args;
-    const [result] = sweep.registers.of(call);
-    const pushItem: Push = () => sweep.push(item);
+    const [result] = fn.registers.of(call);
+    const pushItem: Push = () => fn.push(item);
     const transfer = {
       layout,
       itemBytes: declaration.itemBytes,
       direction,
       blocking,
-      caller: sweep.workspace,
+      caller: fn.workspace,
       pushItem,
     };
     code.i32(1).set(result);
@@ -64,18 +64,18 @@ export class ChannelCalls {
         this.serveWaiter(transfer, done);
         code.branch(done);
       });
-      sweep.write(HEADER.channelSite, () => code.i32(call.site + 1));
-      sweep.write(HEADER.channelIndex, () => sweep.push(index));
+      fn.write(HEADER.channelSite, () => code.i32(call.site + 1));
+      fn.write(HEADER.channelIndex, () => fn.push(index));
       if (blocking) {
-        sweep.write(HEADER.channelItem, pushItem);
+        fn.write(HEADER.channelItem, pushItem);
         code
           .get(fifo)
-          .get(sweep.workspace)
+          .get(fn.workspace)
           .access('i32.store', FIFO[direction] + END.waiter);
         pause();
       } else
         code
-          .call(sweep.imports.indexOf('host', 'poll', [], ['i32']))
+          .call(fn.imports.indexOf('host', 'poll', [], ['i32']))
           .if(pause)
           .i32(0)
           .set(result);
@@ -83,26 +83,25 @@ export class ChannelCalls {
   }
 
   private skipIfServed(done: Label): void {
-    const { code, sweep } = this;
-    sweep.read(HEADER.isServed).if(() => {
-      sweep.write(HEADER.isServed, () => code.i32(0));
+    const { code, fn } = this;
+    fn.read(HEADER.isServed).if(() => {
+      fn.write(HEADER.isServed, () => code.i32(0));
       code.branch(done);
     });
   }
 
   private findChannel({ site, args: [index] }: NodeOf<'channel'>, layout: ChannelLayout): void {
-    const { code, sweep } = this;
-    const { kernel } = sweep;
-    sweep.push(index);
+    const { code, fn } = this;
+    const { kernel } = fn;
+    fn.push(index);
     code.i32(layout.count).op('i32.ge_u');
     code.if(() => {
-      sweep.write(HEADER.faultSite, () => code.i32(site));
-      sweep.stop(STATUS.noSuchChannel);
+      fn.write(HEADER.faultSite, () => code.i32(site));
+      fn.stop(STATUS.noSuchChannel);
     });
-    sweep.push(index);
+    fn.push(index);
     code.i32(layout.fifoBytes).op('i32.mul');
-    sweep
-      .read(kernel.layout.slotOffset(kernel.channelSites[site].slot) + SLOT.base)
+    fn.read(kernel.layout.slotOffset(kernel.channelSites[site].slot) + SLOT.base)
       .op('i32.add')
       .set(this.fifo);
   }
@@ -161,7 +160,7 @@ export class ChannelCalls {
     const pushClock = (): Code => code.get(caller).access('f64.load', HEADER.cycle);
     const leaveIfPastHorizon = (): void => {
       code.get(cycle);
-      this.sweep.read(HEADER.horizon, 'f64').op('f64.gt').branchIf(notNow);
+      this.fn.read(HEADER.horizon, 'f64').op('f64.gt').branchIf(notNow);
     };
     const pushStall = (): void => {
       code.get(cycle);

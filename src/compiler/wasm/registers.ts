@@ -1,5 +1,5 @@
 import { alignUp } from '../ir/layout.js';
-import { type LaneBlock, type LaneKernel, type Node, phiInputs } from '../lower/lane-ir.js';
+import { type Node, phiInputs, type ScalarBlock, type ScalarKernel } from '../lower/scalar-ir.js';
 import type { Code, ValueType } from './code.js';
 
 const SIZES: Record<ValueType, number> = { i32: 4, f32: 4, i64: 8, f64: 8, v128: 16 };
@@ -8,9 +8,9 @@ export interface Representation {
   /** The locals that hold a node's value. */
   typesOf(node: Node): ValueType[];
   /** The nodes whose locals are read when a block uses a node. */
-  readThrough(node: Node, block: LaneBlock): Node[];
+  readThrough(node: Node, block: ScalarBlock): Node[];
   /** What a block's outgoing edges read besides the inputs of phis. */
-  readOnLeaving?(block: LaneBlock): Node[];
+  readOnLeaving?(block: ScalarBlock): Node[];
 }
 
 /** Gives nodes their WebAssembly locals, and saves the live ones in the frame while a work-item waits. */
@@ -22,12 +22,12 @@ export class Registers {
   /** By node, the nodes whose last use it is. Reusing their locals keeps long kernels quick to compile. */
   private readonly dying = new Map<Node, Node[]>();
   /** The blocks, other than its own, that use each node. */
-  private readonly distantUses = new Map<Node, Set<LaneBlock>>();
-  private readonly liveAt = new Map<LaneBlock, Node[]>();
+  private readonly distantUses = new Map<Node, Set<ScalarBlock>>();
+  private readonly liveAt = new Map<ScalarBlock, Node[]>();
 
   constructor(
     private readonly code: Code,
-    kernel: LaneKernel,
+    kernel: ScalarKernel,
     private readonly representation: Representation,
   ) {
     const lastUsers = new Map<Node, Node | undefined>();
@@ -66,7 +66,7 @@ export class Registers {
     }
   }
 
-  save(block: LaneBlock, frame: number, start: number): void {
+  save(block: ScalarBlock, frame: number, start: number): void {
     this.forEachSaved(block, (local, type, offset) =>
       this.code
         .get(frame)
@@ -75,7 +75,7 @@ export class Registers {
     );
   }
 
-  restore(block: LaneBlock, frame: number, start: number): void {
+  restore(block: ScalarBlock, frame: number, start: number): void {
     this.forEachSaved(block, (local, type, offset) =>
       this.code
         .get(frame)
@@ -84,7 +84,7 @@ export class Registers {
     );
   }
 
-  private forEachSaved(block: LaneBlock, visit: (local: number, type: ValueType, offset: number) => void): void {
+  private forEachSaved(block: ScalarBlock, visit: (local: number, type: ValueType, offset: number) => void): void {
     let end = 0;
     for (const node of this.liveAt.get(block) ?? []) {
       for (const [part, type] of this.representation.typesOf(node).entries()) {
@@ -96,7 +96,12 @@ export class Registers {
     this.savedBytes = Math.max(this.savedBytes, end);
   }
 
-  private noteUse(used: Node, block: LaneBlock, user: Node | undefined, lastUsers: Map<Node, Node | undefined>): void {
+  private noteUse(
+    used: Node,
+    block: ScalarBlock,
+    user: Node | undefined,
+    lastUsers: Map<Node, Node | undefined>,
+  ): void {
     for (const node of this.representation.readThrough(used, block)) {
       if (node.block === block) lastUsers.set(node, user);
       else if (node.block) this.distantUses.set(node, (this.distantUses.get(node) ?? new Set()).add(block));
@@ -116,7 +121,7 @@ export class Registers {
 }
 
 /** The values that a block's terminator and outgoing edges read. */
-export function leavingValues(block: LaneBlock): Node[] {
+export function leavingValues(block: ScalarBlock): Node[] {
   const inputs = block.successors.flatMap((successor) => phiInputs(block, successor));
   return block.terminator.kind === 'branch' ? [block.terminator.condition, ...inputs] : inputs;
 }

@@ -1,42 +1,45 @@
 import { ControlFlow } from '../ir/control-flow.js';
-import { type LaneBlock, type LaneKernel, phiInputs } from '../lower/lane-ir.js';
+import { phiInputs, type ScalarBlock, type ScalarKernel } from '../lower/scalar-ir.js';
 import { STATUS } from '../lower/workspace-layout.js';
 import { ChannelCalls } from './channel-calls.js';
 import { emitSampling } from './sampling.js';
 import { emitScalarNode } from './scalar-nodes.js';
 import { valueType } from './scalar-operations.js';
-import { type PlaceEmitter, Structure } from './structure.js';
-import { Sweep, type SweepCode } from './sweep.js';
+import { type ProgramPointEmitter, Structure } from './structure.js';
+import { type WorkGroupCode, WorkGroupFunction } from './work-group-function.js';
 
 /**
  * Code that runs one work-item at a time. It can do everything: sample addresses, print, and pause at a channel or at
  * the top of a loop. Pausing also lets the engine swap in optimised code under a long single work-item kernel.
  */
-export function emitScalar(kernel: LaneKernel): SweepCode {
+export function emitScalar(kernel: ScalarKernel): WorkGroupCode {
   return new ScalarEmitter(kernel).emit();
 }
 
-class ScalarEmitter implements PlaceEmitter {
-  private readonly sweep: Sweep;
-  private readonly flow: ControlFlow<LaneBlock>;
+class ScalarEmitter implements ProgramPointEmitter {
+  private readonly fn: WorkGroupFunction;
+  private readonly flow: ControlFlow<ScalarBlock>;
   private readonly structure: Structure;
   private readonly channels: ChannelCalls | undefined;
 
-  constructor(kernel: LaneKernel) {
-    this.sweep = new Sweep(kernel, 1, { typesOf: (node) => [valueType(node.type)], readThrough: (node) => [node] });
+  constructor(kernel: ScalarKernel) {
+    this.fn = new WorkGroupFunction(kernel, 1, {
+      typesOf: (node) => [valueType(node.type)],
+      readThrough: (node) => [node],
+    });
     this.flow = new ControlFlow(kernel.blocks[0]);
-    this.channels = kernel.channelSites.length > 0 ? new ChannelCalls(this.sweep) : undefined;
-    this.structure = new Structure(this.sweep, this.flow, kernel.resumeBlocks.slice(1));
+    this.channels = kernel.channelSites.length > 0 ? new ChannelCalls(this.fn) : undefined;
+    this.structure = new Structure(this.fn, this.flow, kernel.resumeBlocks.slice(1));
   }
 
-  emit(): SweepCode {
-    return this.sweep.build(() => this.structure.emit(this));
+  emit(): WorkGroupCode {
+    return this.fn.build(() => this.structure.emit(this));
   }
 
-  emitBlock(block: LaneBlock): void {
-    const { sweep } = this;
-    const { code } = sweep;
-    sweep.enter(
+  emitBlock(block: ScalarBlock): void {
+    const { fn } = this;
+    const { code } = fn;
+    fn.enter(
       block,
       () => code.i64(1),
       () => this.pause(block),
@@ -44,14 +47,14 @@ class ScalarEmitter implements PlaceEmitter {
     if (block.counts !== undefined) this.channels?.chargeCycles(block.counts);
     for (const node of block.nodes) {
       if (node.op === 'channel') this.channels?.emit(node, () => this.pause(block));
-      else emitScalarNode(sweep, node);
-      if (node.op === 'locate') emitSampling(sweep, node);
-      sweep.registers.release(node);
+      else emitScalarNode(fn, node);
+      if (node.op === 'checkedAddress') emitSampling(fn, node);
+      fn.registers.release(node);
     }
     const { terminator, successors } = block;
     switch (terminator.kind) {
       case 'branch':
-        sweep.push(terminator.condition);
+        fn.push(terminator.condition);
         code.if(() => this.emitEdge(block, successors[0]));
         this.emitEdge(block, successors[1]);
         break;
@@ -59,26 +62,26 @@ class ScalarEmitter implements PlaceEmitter {
         this.emitEdge(block, successors[0]);
         break;
       case 'barrier':
-        sweep.stopAtBarrier(successors[0]);
+        fn.stopAtBarrier(successors[0]);
         break;
       case 'return':
-        sweep.finishBundle(STATUS.done);
+        fn.finishBundle(STATUS.done);
         break;
       case 'unreachable':
-        sweep.stopAtUnreachable(block);
+        fn.stopAtUnreachable(block);
     }
   }
 
-  private emitEdge(from: LaneBlock, to: LaneBlock): void {
-    const { code, registers } = this.sweep;
-    for (const input of phiInputs(from, to)) this.sweep.push(input);
+  private emitEdge(from: ScalarBlock, to: ScalarBlock): void {
+    const { code, registers } = this.fn;
+    for (const input of phiInputs(from, to)) this.fn.push(input);
     for (const phi of to.phis.toReversed()) code.set(registers.of(phi)[0]);
     if (this.flow.position(to) > this.flow.position(from)) this.structure.jumpForward(to);
     else this.structure.jumpBack(to);
   }
 
-  private pause(block: LaneBlock): void {
-    this.sweep.save(block);
-    this.sweep.stop(block.resumePoint as number);
+  private pause(block: ScalarBlock): void {
+    this.fn.save(block);
+    this.fn.stop(block.resumePoint as number);
   }
 }

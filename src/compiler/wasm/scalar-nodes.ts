@@ -1,9 +1,9 @@
 import type { AtomicOp } from '../ir/types.js';
 import type { BinaryOp } from '../lower/arithmetic.js';
-import type { Node, NodeOf } from '../lower/lane-ir.js';
+import type { Node, NodeOf } from '../lower/scalar-ir.js';
 import type { Code, Push } from './code.js';
 import { emitBinary, emitComputation, loadInstruction, storeInstruction, valueType } from './scalar-operations.js';
-import type { Sweep } from './sweep.js';
+import type { WorkGroupFunction } from './work-group-function.js';
 
 const ATOMIC_ORDERINGS: Partial<Record<AtomicOp, BinaryOp>> = {
   min: 'min_s',
@@ -13,19 +13,19 @@ const ATOMIC_ORDERINGS: Partial<Record<AtomicOp, BinaryOp>> = {
 };
 
 /** Emits a node whose operands are all scalars, and sets its local. */
-export function emitScalarNode(sweep: Sweep, node: Node, beforeFault?: () => void): void {
-  const { code, registers } = sweep;
+export function emitScalarNode(fn: WorkGroupFunction, node: Node, beforeFault?: () => void): void {
+  const { code, registers } = fn;
   const operands = node.args.map(
     (arg): Push =>
       () =>
-        sweep.push(arg),
+        fn.push(arg),
   );
   const pushAll = (): void => {
     for (const push of operands) push();
   };
   switch (node.op) {
-    case 'locate':
-      emitBoundsCheck(sweep, node, beforeFault);
+    case 'checkedAddress':
+      emitBoundsCheck(fn, node, beforeFault);
       operands[0]();
       code.op('i32.wrap_i64');
       operands[2]();
@@ -36,13 +36,13 @@ export function emitScalarNode(sweep: Sweep, node: Node, beforeFault?: () => voi
       code.access(loadInstruction(node.field), node.field.offset);
       break;
     case 'printf':
-      code.i32(node.site).call(sweep.imports.indexOf('host', 'printf', ['i32'], ['i32']));
+      code.i32(node.site).call(fn.imports.indexOf('host', 'printf', ['i32'], ['i32']));
       break;
     case 'math':
       operands[0]();
       code.if(
         () => {
-          emitComputation(code, sweep.imports, node, operands);
+          emitComputation(code, fn.imports, node, operands);
           code.set(registers.of(node)[0]);
         },
         () => code.constant(valueType(node.type), 0n).set(registers.of(node)[0]),
@@ -70,18 +70,22 @@ export function emitScalarNode(sweep: Sweep, node: Node, beforeFault?: () => voi
       emitStridedCopy(code, node.bytes, operands);
       return;
     default:
-      emitComputation(code, sweep.imports, node, operands);
+      emitComputation(code, fn.imports, node, operands);
   }
   code.set(registers.of(node)[0]);
 }
 
-export function emitBoundsCheck(sweep: Sweep, locate: NodeOf<'locate'>, beforeFault?: () => void): void {
-  const [offset, limit] = locate.args;
-  sweep.push(offset);
-  sweep.push(limit);
-  sweep.code.op('i64.ge_u').if(() => {
+export function emitBoundsCheck(
+  fn: WorkGroupFunction,
+  checkedAddress: NodeOf<'checkedAddress'>,
+  beforeFault?: () => void,
+): void {
+  const [offset, limit] = checkedAddress.args;
+  fn.push(offset);
+  fn.push(limit);
+  fn.code.op('i64.ge_u').if(() => {
     beforeFault?.();
-    sweep.stopOutOfBounds(locate, () => sweep.push(offset));
+    fn.stopOutOfBounds(checkedAddress, () => fn.push(offset));
   });
 }
 

@@ -1,7 +1,7 @@
 /** The instructions for one scalar of a computation, load or store. */
 import type { BinaryOp, ScalarType, UnaryOp } from '../lower/arithmetic.js';
 import { UnsupportedCodeError } from '../lower/fields.js';
-import { bitWidth, type Field, integerOf, isFloat, type Node } from '../lower/lane-ir.js';
+import { bitWidth, type Field, integerOf, isFloat, type Node } from '../lower/scalar-ir.js';
 import type { Code, Push, ValueType } from './code.js';
 import type { Imports } from './module.js';
 
@@ -24,7 +24,7 @@ export function storeInstruction(field: Field): string {
   return `${field.type}.store${widthSuffix(field)}`;
 }
 
-const LONGEST_UNROLLED_COPY = 256;
+const MAX_UNROLLED_COPY = 256;
 const MOVES = [
   [16, 'v128.load', 'v128.store'],
   [8, 'i64.load', 'i64.store'],
@@ -38,7 +38,7 @@ export function emitCopy(code: Code, bytes: number, pushTarget: Push, pushSource
     pushTarget();
     pushSource();
   };
-  if (bytes > LONGEST_UNROLLED_COPY) {
+  if (bytes > MAX_UNROLLED_COPY) {
     pushBoth();
     code.i32(bytes).op('memory.copy', 0, 0);
     return;

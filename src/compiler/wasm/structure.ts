@@ -1,21 +1,21 @@
 import type { ControlFlow, Loop } from '../ir/control-flow.js';
-import type { LaneBlock } from '../lower/lane-ir.js';
+import type { ScalarBlock } from '../lower/scalar-ir.js';
 import type { Label } from './code.js';
-import type { Sweep } from './sweep.js';
+import type { WorkGroupFunction } from './work-group-function.js';
 
 /** A place in the code: the start of a block, or the end of a loop. */
-export type Place = LaneBlock | Loop<LaneBlock>;
+export type ProgramPoint = ScalarBlock | Loop<ScalarBlock>;
 
 /** A loop, or the whole kernel. */
-type Level = Loop<LaneBlock> | undefined;
+type Level = Loop<ScalarBlock> | undefined;
 
-export interface PlaceEmitter {
+export interface ProgramPointEmitter {
   /** For a header, this comes before the loop is entered. */
-  arrive?(block: LaneBlock): void;
-  emitBlock(block: LaneBlock): void;
-  emitLoopEnd?(loop: Loop<LaneBlock>): void;
+  arrive?(block: ScalarBlock): void;
+  emitBlock(block: ScalarBlock): void;
+  emitLoopEnd?(loop: Loop<ScalarBlock>): void;
   /** A resumed bundle is about to jump to the block. */
-  resume?(block: LaneBlock): void;
+  resume?(block: ScalarBlock): void;
 }
 
 /**
@@ -24,16 +24,16 @@ export interface PlaceEmitter {
  */
 export class Structure {
   /** In the order of the code. */
-  readonly places: Place[] = [];
+  readonly places: ProgramPoint[] = [];
   /** Each level's own blocks and the headers of the loops directly inside it. */
-  private readonly members = new Map<Level, LaneBlock[]>([[undefined, []]]);
-  private readonly labels = new Map<Place, Label>();
+  private readonly members = new Map<Level, ScalarBlock[]>([[undefined, []]]);
+  private readonly labels = new Map<ProgramPoint, Label>();
   private readonly loopLabels = new Map<Level, Label>();
 
   constructor(
-    private readonly sweep: Sweep,
-    private readonly flow: ControlFlow<LaneBlock>,
-    private readonly resumeBlocks: LaneBlock[],
+    private readonly fn: WorkGroupFunction,
+    private readonly flow: ControlFlow<ScalarBlock>,
+    private readonly resumeBlocks: ScalarBlock[],
   ) {
     for (const block of flow.order) {
       const loop = this.levelOf(block);
@@ -43,8 +43,8 @@ export class Structure {
     this.listPlaces(undefined);
   }
 
-  emit(emitter: PlaceEmitter): void {
-    const { code } = this.sweep;
+  emit(emitter: ProgramPointEmitter): void {
+    const { code } = this.fn;
     if (this.flow.reducible) this.emitLevel(undefined, emitter);
     else {
       this.loopLabels.set(undefined, code.open('loop'));
@@ -53,26 +53,26 @@ export class Structure {
     }
   }
 
-  jumpForward(place: Place): void {
-    this.sweep.code.branch(this.labels.get(place) as Label);
+  jumpForward(place: ProgramPoint): void {
+    this.fn.code.branch(this.labels.get(place) as Label);
   }
 
   /** With no proper loops, a backward jump goes round the whole kernel and arrives as a resumed work-item does. */
-  jumpBack(header: LaneBlock): void {
-    const { code, resumePoint } = this.sweep;
+  jumpBack(header: ScalarBlock): void {
+    const { code, resumePoint } = this.fn;
     if (!this.flow.reducible) {
-      this.sweep.save(header);
+      this.fn.save(header);
       code.i32(header.resumePoint as number).set(resumePoint);
     }
     code.branch(this.loopLabels.get(this.levelOf(header)) as Label);
   }
 
-  private levelOf(block: LaneBlock): Level {
+  private levelOf(block: ScalarBlock): Level {
     return this.flow.reducible ? this.flow.loopOf(block) : undefined;
   }
 
-  private membersOf(level: Level): LaneBlock[] {
-    return this.members.get(level) as LaneBlock[];
+  private membersOf(level: Level): ScalarBlock[] {
+    return this.members.get(level) as ScalarBlock[];
   }
 
   private listPlaces(level: Level): void {
@@ -83,8 +83,8 @@ export class Structure {
     if (level) this.places.push(level);
   }
 
-  private emitLevel(level: Level, emitter: PlaceEmitter): void {
-    const { code } = this.sweep;
+  private emitLevel(level: Level, emitter: ProgramPointEmitter): void {
+    const { code } = this.fn;
     const members = this.membersOf(level);
     if (level) this.labels.set(level, code.open('block'));
     for (const member of members.slice(1).reverse()) this.labels.set(member, code.open('block'));
@@ -109,8 +109,8 @@ export class Structure {
    * A loop can only be entered at its top, so a resumed bundle goes down one level at a time. Its values are restored
    * at the last one, which keeps them out of the enclosing loops' registers.
    */
-  private emitResumeDispatch(level: Level, emitter: PlaceEmitter): void {
-    const { code, resumePoint } = this.sweep;
+  private emitResumeDispatch(level: Level, emitter: ProgramPointEmitter): void {
+    const { code, resumePoint } = this.fn;
     const cases = new Map<number, () => void>();
     for (const block of this.resumeBlocks) {
       if (level && (block === level.header || !level.blocks.has(block))) continue;
@@ -118,7 +118,7 @@ export class Structure {
       for (let loop = this.levelOf(block); loop && loop !== level; loop = loop.parent) member = loop.header;
       cases.set(block.resumePoint as number, () => {
         if (member === block) {
-          this.sweep.restore(block);
+          this.fn.restore(block);
           code.i32(0).set(resumePoint);
         }
         emitter.resume?.(member);

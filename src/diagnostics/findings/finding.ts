@@ -2,7 +2,7 @@ import type { NoticeId } from '../../runtime/observer.js';
 import type { CallSite, PendingSite } from '../call-sites.js';
 
 /** Beyond this many different findings with one id, the rest count as repeats of one more. */
-const MOST_PER_ID = 50;
+const MAX_PER_ID = 50;
 
 /** Most serious first. */
 export const FINDING_LEVELS = ['error', 'warning', 'note'] as const;
@@ -57,7 +57,7 @@ export class FindingLog {
   raise(id: FindingId, key: string, describe: () => FindingDetails, count = 1): void {
     const known = this.byId.get(id) ?? new Map<string, Finding>();
     this.byId.set(id, known);
-    const slot = known.size >= MOST_PER_ID && !known.has(key) ? 'the rest' : key;
+    const slot = known.size >= MAX_PER_ID && !known.has(key) ? 'the rest' : key;
     const repeated = known.get(slot);
     if (repeated) {
       repeated.count += count;

@@ -1,6 +1,6 @@
 import { LocalBytes } from '../../runtime/host-bytes.js';
 import type { CommandRecord, HostAccess } from '../../runtime/observer.js';
-import { regionBytes, regionEnd, rowStart } from '../../runtime/region.js';
+import { rectangleBytes, rectangleEnd, rowStart } from '../../runtime/rectangle.js';
 import type { PendingSite } from '../call-sites.js';
 import { counted } from '../format.js';
 import { bufferName } from '../names.js';
@@ -39,7 +39,7 @@ function storeOf(buffer: ArrayBufferLike): symbol {
 
 function extentOf({ memory, region }: HostAccess): Extent {
   const store = memory instanceof LocalBytes ? storeOf(memory.bytes.buffer) : undefined;
-  return { store, from: memory.address + region.offset, to: memory.address + regionEnd(region) };
+  return { store, from: memory.address + region.offset, to: memory.address + rectangleEnd(region) };
 }
 
 function readPiece({ memory }: HostAccess, offset: number, length: number): Uint8Array {
@@ -85,7 +85,7 @@ export class HostMemoryWatch {
         level: 'error',
         message:
           `The host changed its memory, at byte ${offset + now.findIndex((byte, at) => byte !== bytes[at])}, while a ` +
-          `non-blocking ${command.call} of ${counted(regionBytes(host.region), 'byte')} ` +
+          `non-blocking ${command.call} of ${counted(rectangleBytes(host.region), 'byte')} ` +
           `${host.direction === 'write' ? 'to' : 'from'} ${bufferName(command.accesses[0].buffer)} was still pending.`,
         fix: "Wait for the transfer's event before touching that memory, or give each transfer memory of its own.",
         site: snapshot.site,

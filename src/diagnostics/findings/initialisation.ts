@@ -1,5 +1,5 @@
 import type { BufferAccess, BufferRecord, CommandRecord, LaunchRecord } from '../../runtime/observer.js';
-import { regionEnd } from '../../runtime/region.js';
+import { rectangleEnd } from '../../runtime/rectangle.js';
 import type { CallSite, PendingSite } from '../call-sites.js';
 import { counted } from '../format.js';
 import { bufferName, commandName } from '../names.js';
@@ -7,7 +7,7 @@ import type { FindingLog } from './finding.js';
 import { type Footprint, footprints, isAtomic, isWrite, usesChannels } from './footprint.js';
 
 /** A buffer written in more separate pieces than this counts as written from the first to the last. */
-const MOST_PIECES = 32;
+const MAX_PIECES = 32;
 
 type Piece = [from: number, to: number];
 
@@ -17,7 +17,7 @@ interface UnwrittenRead {
 }
 
 function pieceOf({ buffer, region }: BufferAccess): Piece {
-  return [buffer.origin + region.offset, buffer.origin + regionEnd(region)];
+  return [buffer.origin + region.offset, buffer.origin + rectangleEnd(region)];
 }
 
 function hull(pieces: Piece[]): Piece {
@@ -102,7 +102,7 @@ export class Initialisation {
       if (firstUnwritten(written, added) === undefined) continue;
       const apart = written.filter(([from, to]) => to < added[0] || from > added[1]);
       const pieces = [...apart, hull([added, ...written.filter((piece) => !apart.includes(piece))])];
-      this.written.set(access.buffer.root, pieces.length > MOST_PIECES ? [hull(pieces)] : pieces);
+      this.written.set(access.buffer.root, pieces.length > MAX_PIECES ? [hull(pieces)] : pieces);
     }
   }
 }

@@ -3,7 +3,7 @@ import type { CallSites, PendingSite } from '../call-sites.js';
 import { counted, formatNumber } from '../format.js';
 import type { FindingLog } from './finding.js';
 
-const MOST_SITES = 64;
+const MAX_SITES = 64;
 
 const RELEASE_CALLS: Partial<Record<HandleKind, string>> = {
   context: 'clReleaseContext',
@@ -34,7 +34,7 @@ export class Leaks {
     const tally = this.tallyOf(kind);
     tally.made++;
     tally.live++;
-    const site = tally.sites.size < MOST_SITES ? this.callSites.sample(kind) : undefined;
+    const site = tally.sites.size < MAX_SITES ? this.callSites.sample(kind) : undefined;
     if (site) tally.sites.set(id, site);
   }
 

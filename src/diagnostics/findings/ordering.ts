@@ -1,6 +1,6 @@
 import type { CommandRecord, EventRecord, QueueRecord } from '../../runtime/observer.js';
 import type { PendingSite } from '../call-sites.js';
-import { Past } from './past.js';
+import { VectorClock } from './vector-clock.js';
 
 /** One event's place in the order. */
 export class Step {
@@ -12,7 +12,7 @@ export class Step {
 
   constructor(
     /** What the host knew when it enqueued the command; after its end, the command and all that came before it. */
-    public past: Past,
+    public past: VectorClock,
     /** Dropped at its end, so that a long chain of events is never held in memory. */
     public awaited: Step[] | undefined,
     /** A marker or barrier with no wait list in an out-of-order queue. */
@@ -30,12 +30,12 @@ interface QueueOrder {
   /** What every later command waits for: the last command, or in an out-of-order queue the last barrier. */
   gate: Step | undefined;
   /** Every command of the queue that has ended. */
-  ended: Past;
+  ended: VectorClock;
 }
 
 /** A user event gets its step when it is first waited for or set. */
 function stepOf(event: EventRecord): Step {
-  event.observed ??= new Step(Past.EMPTY, undefined);
+  event.observed ??= new Step(VectorClock.EMPTY, undefined);
   return event.observed as Step;
 }
 
@@ -50,7 +50,7 @@ function chainOf({ queue, id }: CommandRecord, awaited: Step[]): number {
 /** Which commands the host has ordered: by queues, wait lists, barriers, user events and its own waits. */
 export class Ordering {
   private readonly queues = new WeakMap<QueueRecord, QueueOrder>();
-  private host = Past.EMPTY;
+  private host = VectorClock.EMPTY;
   private endedCount = 0;
 
   enqueued(command: CommandRecord, waitList: readonly EventRecord[], site: PendingSite | undefined): void {
@@ -94,13 +94,13 @@ export class Ordering {
   }
 
   hostSawEverything(): void {
-    this.host = Past.upTo(this.endedCount);
+    this.host = VectorClock.upTo(this.endedCount);
   }
 
   private orderOf(queue: QueueRecord): QueueOrder {
     let order = this.queues.get(queue);
     if (!order) {
-      order = { gate: undefined, ended: Past.EMPTY };
+      order = { gate: undefined, ended: VectorClock.EMPTY };
       this.queues.set(queue, order);
     }
     return order;

@@ -1,5 +1,5 @@
 import type { BufferAccess, CommandRecord } from '../../runtime/observer.js';
-import { regionBytes, regionEnd, regionsOverlap, rowStart } from '../../runtime/region.js';
+import { rectangleBytes, rectangleEnd, regionsOverlap, rowStart } from '../../runtime/rectangle.js';
 import { footprints, isAtomic, isWrite } from './footprint.js';
 
 export interface Use {
@@ -30,7 +30,7 @@ function touchesOf({ command, access }: Use): Touch[] {
     runStart: (run: number) => origin + rowStart(region, run),
     runBytes: region.rowBytes,
     from: origin + region.offset,
-    to: origin + regionEnd(region),
+    to: origin + rectangleEnd(region),
   };
   if (!command.launch) return [whole];
   const sampled = footprints(command.launch, access).map((footprint) => ({
@@ -61,9 +61,9 @@ function spans(transfer: Use, kernel: Use): boolean {
   const argument = kernel.access.buffer;
   return (
     !transfer.command.launch &&
-    regionEnd(region) - region.offset === regionBytes(region) &&
+    rectangleEnd(region) - region.offset === rectangleBytes(region) &&
     buffer.origin + region.offset <= argument.origin &&
-    buffer.origin + regionEnd(region) >= argument.origin + argument.size
+    buffer.origin + rectangleEnd(region) >= argument.origin + argument.size
   );
 }
 

@@ -1,6 +1,6 @@
 import type { AttributeOutcome, KernelDesign } from '../../model/design/types.js';
 import type { BuildRecord, CommandRecord, DeviceRecord, LaunchRecord } from '../../runtime/observer.js';
-import { regionBytes } from '../../runtime/region.js';
+import { rectangleBytes } from '../../runtime/rectangle.js';
 import { breakdownOf } from '../breakdown.js';
 import type { CallSites } from '../call-sites.js';
 import { counted, formatDuration } from '../format.js';
@@ -120,7 +120,7 @@ export class PerformanceChecks {
       return {
         level: 'warning',
         message:
-          `${call} of ${counted(regionBytes(region), 'byte')} on ${bufferName(buffer)} could not use DMA, because ` +
+          `${call} of ${counted(rectangleBytes(region), 'byte')} on ${bufferName(buffer)} could not use DMA, because ` +
           `${culprit}. That cost ${formatDuration(lost.ns)} of its ${formatDuration(command.endNs - command.startNs)}.`,
         fix:
           `Keep the host's memory (posix_memalign in C, byteOffset in TypeScript) and the offset in the buffer at ` +

@@ -1,5 +1,5 @@
 import type { BufferAccess, BufferRecord, CommandRecord } from '../../runtime/observer.js';
-import { regionBytes } from '../../runtime/region.js';
+import { rectangleBytes } from '../../runtime/rectangle.js';
 import { counted } from '../format.js';
 import { bufferName, commandName } from '../names.js';
 import type { FindingLog } from './finding.js';
@@ -19,7 +19,7 @@ function describeUse({ command, access }: Use): string {
   const parameter = command.launch?.design?.kernel.parameters[access.argument ?? -1];
   const what = command.launch
     ? `argument ${parameter?.name ?? access.argument}`
-    : `${counted(regionBytes(access.region), 'byte')} from offset ${access.buffer.origin + access.region.offset}`;
+    : `${counted(rectangleBytes(access.region), 'byte')} from offset ${access.buffer.origin + access.region.offset}`;
   return `${commandName(command)} on queue ${command.queue.id} ${verb} ${what}`;
 }
 
@@ -36,7 +36,7 @@ function repeats(later: Use, earlier: Use): boolean {
   );
 }
 
-function areLinked(first: CommandRecord, second: CommandRecord): boolean {
+function shareChannels(first: CommandRecord, second: CommandRecord): boolean {
   return [first, second].every(({ launch }) => launch && usesChannels(launch));
 }
 
@@ -76,7 +76,7 @@ export class Races {
   }
 
   private compare(one: OrderedUse, other: OrderedUse): void {
-    const verdict = areLinked(one.command, other.command) ? undefined : conflict(one, other);
+    const verdict = shareChannels(one.command, other.command) ? undefined : conflict(one, other);
     if (!verdict) return;
     const [first, second] = one.command.id < other.command.id ? [one, other] : [other, one];
     const names = [commandName(first.command), commandName(second.command)];

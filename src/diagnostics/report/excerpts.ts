@@ -6,7 +6,7 @@ import { mostSeriousFirst, shortSite, sitesOf } from '../findings/summary.js';
 import type { Excerpt, FindingData } from './data.js';
 
 const CONTEXT_LINES = 1;
-const LONGEST_LINE = 200;
+const MAX_LINE_LENGTH = 200;
 
 /** Programs made from strings all have the same file name, so the kernel that the finding names picks among them. */
 function sourceAt({ file }: CallSite, finding: Finding, builds: readonly BuildRecord[]): string {
@@ -23,7 +23,7 @@ function excerptOf(site: CallSite, source: string): Excerpt {
   const indent = Math.min(...near.map((text) => text.search(/\S/)).filter((column) => column >= 0));
   const lines = near.map((text, offset) => ({
     number: first + offset,
-    text: text.slice(indent, indent + LONGEST_LINE),
+    text: text.slice(indent, indent + MAX_LINE_LENGTH),
     marked: first + offset === site.line,
   }));
   return { place: shortSite(site), lines };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
-import { packagePath } from '../../package-path.js';
+import { packagePath } from '../../support/package-path.js';
 import type { ReportData } from './data.js';
 
 const RELATIVE_IMPORT = /(?<= from ')\.[^']+(?=';)/g;

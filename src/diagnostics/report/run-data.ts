@@ -1,11 +1,11 @@
 import { type Board, peakBandwidth } from '../../boards/board.js';
 import type { BuildRecord } from '../../runtime/observer.js';
-import { type ExplainedLaunch, withRange } from '../account/attributes.js';
-import { channelSections } from '../account/channel-sections.js';
-import { accountForDesign, type DesignAccount } from '../account/design.js';
-import { describeClock, describeKernel, hardwareSections, resourceSection } from '../account/design-sections.js';
-import { describeLaunch, launchSections } from '../account/launch-sections.js';
 import type { Diagnostics } from '../diagnostics.js';
+import { type ExplainedLaunch, withRange } from '../explain/attributes.js';
+import { channelSections } from '../explain/channel-sections.js';
+import { type DesignSummary, summariseDesign } from '../explain/design.js';
+import { describeClock, describeKernel, hardwareSections, resourceSection } from '../explain/design-sections.js';
+import { describeLaunch, launchSections } from '../explain/launch-sections.js';
 import { explainCommand } from '../explanation.js';
 import { tallyFindings } from '../findings/summary.js';
 import { counted, formatDuration, formatNumber } from '../format.js';
@@ -36,7 +36,7 @@ function describeLaunches(tallied: TalliedLaunch | undefined): string {
   return `${launches > 1 ? total : 'Launched with'} ${describeLaunch(launch)}.`;
 }
 
-export function designCards(design: DesignAccount, tallies: TalliedLaunch[] = []): CardData[] {
+export function designCards(design: DesignSummary, tallies: TalliedLaunch[] = []): CardData[] {
   const cards = design.kernels.map((kernel): CardData => {
     const { launch } = kernel;
     const tallied = tallies.find((tally) => tally.launch === launch);
@@ -129,7 +129,7 @@ function figuresOf(diagnostics: Diagnostics, timeline: TimelineData, launches: T
 }
 
 /** All that the page shows of one runtime, as plain data. */
-export function runData(diagnostics: Diagnostics, name: string): RunData {
+export function dataOfRun(diagnostics: Diagnostics, name: string): RunData {
   const { builds } = diagnostics.history;
   const timeline = runTimeline(diagnostics);
   const tallies = longestLaunches(diagnostics);
@@ -137,7 +137,7 @@ export function runData(diagnostics: Diagnostics, name: string): RunData {
     tallies.filter((tally) => tally.build === build);
   const launchesOf = (build: BuildRecord): ExplainedLaunch[] => talliesOf(build).map(({ launch }) => launch);
   const cardsOf = (build: BuildRecord): CardData[] =>
-    designCards(accountForDesign(build.design, build.board, launchesOf(build)), talliesOf(build));
+    designCards(summariseDesign(build.design, build.board, launchesOf(build)), talliesOf(build));
   const standIns = talliesOf(undefined).map((tally) => ({
     title: `Kernel ${tally.launch.name}`,
     summary: `A stand-in. ${describeLaunches(tally)}`,

@@ -38,7 +38,7 @@ export interface StageActivity {
   stalledNs: number;
 }
 
-export interface LinkedOutcome {
+export interface ChannelOutcome {
   /** When the pipeline was empty, or the fault happened. Not rounded. */
   endNs: number;
   result: LaunchResult | KernelFault;
@@ -54,16 +54,16 @@ export interface LinkedOutcome {
 }
 
 /** One launch of a kernel that uses channels. */
-export interface LinkedRun {
+export interface ChannelRun {
   readonly kernel: Kernel;
-  readonly outcome: LinkedOutcome | undefined;
+  readonly outcome: ChannelOutcome | undefined;
 }
 
 /** A kernel that polls several channels has one of these for each. */
 export interface BlockedKernel {
   kernel: string;
   /** Undefined for an autorun kernel. */
-  run: LinkedRun | undefined;
+  run: ChannelRun | undefined;
   location: SourceLocation | undefined;
   /** `poll` is a loop of non-blocking calls that keep failing. */
   action: 'read' | 'write' | 'poll';

@@ -1,5 +1,5 @@
 import { type ChannelLayout, END, FIFO, FIFO_SLOT, HOP_CYCLES } from '../../compiler/lower/channel-layout.js';
-import type { MemoryBlock } from '../memory-block.js';
+import type { MemoryBlock } from '../memory/memory-block.js';
 
 export type Direction = 'read' | 'write';
 

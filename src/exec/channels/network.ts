@@ -2,20 +2,20 @@ import type { Kernel } from '../../compiler/ir/types.js';
 import { KernelFault } from '../errors.js';
 import type { Executable } from '../executable.js';
 import type { ExecutionSettings, Launch, LaunchResult } from '../launch.js';
-import type { BlockedKernel, LinkedOutcome, LinkedRun, NetworkTiming } from './activity.js';
+import type { BlockedKernel, ChannelOutcome, ChannelRun, NetworkTiming } from './activity.js';
 import { autorunCopies } from './autorun.js';
-import { Ledger } from './ledger.js';
-import { Patience } from './patience.js';
+import { AutorunBudget } from './autorun-budget.js';
 import { Stage, type Timeline } from './stage.js';
+import { StatsSnapshot } from './stats-snapshot.js';
 import { Wiring } from './wiring.js';
 
 /** A stage that never waits may run this far ahead of the earliest one before the others get a turn. */
-const MOST_LEAD_CYCLES = 4096;
+const MAX_LEAD_CYCLES = 4096;
 
-interface Run extends LinkedRun {
-  outcome: LinkedOutcome | undefined;
+interface Run extends ChannelRun {
+  outcome: ChannelOutcome | undefined;
   stage: Stage;
-  ledger: Ledger;
+  snapshot: StatsSnapshot;
   startCycle: number;
   /** The kernels that channels join it to, once that has been needed. */
   joined?: Set<Kernel>;
@@ -34,7 +34,7 @@ export class ChannelNetwork {
     nextAction: (stage) => this.firstDue((other) => other !== stage),
   };
   private readonly nsPerCycle: number;
-  private readonly patience: Patience;
+  private readonly autorunBudget: AutorunBudget;
   /** Autorun copies first, then the stages of launches, which are kept for the kernel's next launch. */
   private readonly stages: Stage[] = [];
   private readonly runs: Run[] = [];
@@ -49,11 +49,11 @@ export class ChannelNetwork {
   ) {
     this.wiring = new Wiring(executable.program);
     this.nsPerCycle = 1000 / timing.clockMhz;
-    this.patience = new Patience(settings.budget);
+    this.autorunBudget = new AutorunBudget(settings.budget);
   }
 
   /** `atNs` must not lie before a time that `advance` has already passed. */
-  start(kernel: Kernel, launch: Launch, atNs: number): LinkedRun {
+  start(kernel: Kernel, launch: Launch, atNs: number): ChannelRun {
     const cycle = this.cycleAt(atNs);
     if (!this.isStarted) this.startAutorunKernels();
     this.runUntil(cycle);
@@ -63,15 +63,15 @@ export class ChannelNetwork {
     const stage = this.stages.find(isFree) ?? this.addStage(kernel, kernel.name);
     stage.launch.begin(launch, this.settings.budget);
     stage.moveTo(cycle);
-    const ledger = new Ledger(this.wiring, this.stages, this.nsPerCycle);
-    const run = { kernel, stage, ledger, startCycle: cycle, outcome: undefined, end: undefined };
+    const snapshot = new StatsSnapshot(this.wiring, this.stages, this.nsPerCycle);
+    const run = { kernel, stage, snapshot, startCycle: cycle, outcome: undefined, end: undefined };
     this.runs.push(run);
-    this.patience.renew();
+    this.autorunBudget.renew();
     return run;
   }
 
   /** Gives the launch that ends first, if it ends by `untilNs`. Call again until there is none. */
-  advance(untilNs: number): LinkedRun | undefined {
+  advance(untilNs: number): ChannelRun | undefined {
     // Until the next launch nothing can see the autorun kernels, so they catch up then.
     if (this.runs.length === 0) return undefined;
     this.runUntil(this.cycleAt(untilNs));
@@ -83,7 +83,7 @@ export class ChannelNetwork {
   }
 
   /** Takes a launch off the device. What it left in channels stays there. */
-  cancel(run: LinkedRun): void {
+  cancel(run: ChannelRun): void {
     const position = this.runs.indexOf(run as Run);
     if (position >= 0) this.runs.splice(position, 1)[0].stage.stop();
   }
@@ -151,7 +151,7 @@ export class ChannelNetwork {
     timeline.horizon = Math.min(cycle, this.firstToEnd()?.end?.cycle ?? Infinity);
     this.reportAutorunFault();
     for (let earliest = -Infinity; earliest <= timeline.horizon && earliest < Infinity; ) {
-      const lead = earliest + MOST_LEAD_CYCLES;
+      const lead = earliest + MAX_LEAD_CYCLES;
       earliest = Infinity;
       for (const stage of stages) {
         const due = stage.due();
@@ -169,9 +169,11 @@ export class ChannelNetwork {
 
   /** Whether to leave the autorun kernels that still move. Those that can free no launch do not delay a deadlock. */
   private hasFollowedEnough(): boolean {
-    const { patience, runs, timeline } = this;
-    if (!patience.isSpent(false) || runs.some(({ stage }) => stage.due() < Infinity)) return false;
-    return patience.isSpent(timeline.horizon < Infinity ? runs.length > 0 : runs.some((run) => this.mayBeFreed(run)));
+    const { autorunBudget, runs, timeline } = this;
+    if (!autorunBudget.isSpent(false) || runs.some(({ stage }) => stage.due() < Infinity)) return false;
+    return autorunBudget.isSpent(
+      timeline.horizon < Infinity ? runs.length > 0 : runs.some((run) => this.mayBeFreed(run)),
+    );
   }
 
   private mayBeFreed(run: Run): boolean {
@@ -193,7 +195,7 @@ export class ChannelNetwork {
   }
 
   private resumeLaunched(stage: Stage): void {
-    this.patience.renew();
+    this.autorunBudget.renew();
     const ending = stage.resume();
     if (ending) this.finish(this.runOf(stage) as Run, ending === true ? stage.launch.result() : ending);
   }
@@ -202,7 +204,7 @@ export class ChannelNetwork {
     const { steps, transfers } = stage;
     const ending = stage.resume();
     if (ending === true) stage.restart();
-    this.patience.spend(stage.steps - steps, stage.transfers > transfers);
+    this.autorunBudget.spend(stage.steps - steps, stage.transfers > transfers);
     if (typeof ending !== 'boolean') {
       this.autorunFault ??= ending;
       stage.stop();
@@ -235,15 +237,15 @@ export class ChannelNetwork {
   }
 
   private outcomeOf(
-    { kernel, stage, ledger, startCycle }: Run,
+    { kernel, stage, snapshot, startCycle }: Run,
     { cycle, drain, result }: NonNullable<Run['end']>,
-  ): LinkedOutcome {
+  ): ChannelOutcome {
     this.bookWaits(cycle);
     const joined = this.wiring.joinedTo(kernel);
     const members = this.stages.filter((member) => joined.kernels.has(member.kernel));
-    const stages = members.map((member) => ledger.stage(member));
+    const stages = members.map((member) => snapshot.stage(member));
     for (const member of members) if (member.isAutorun) result.output += member.launch.takeOutput();
-    const { busyNs } = ledger.stage(stage);
+    const { busyNs } = snapshot.stage(stage);
     const drainNs = drain * this.nsPerCycle;
     return {
       endNs: this.nsAt(cycle),
@@ -251,7 +253,7 @@ export class ChannelNetwork {
       busyNs,
       stalledNs: Math.max((cycle - startCycle) * this.nsPerCycle - busyNs - drainNs, 0),
       drainNs,
-      channels: joined.fifos.map((fifo) => ledger.channel(fifo)),
+      channels: joined.fifos.map((fifo) => snapshot.channel(fifo)),
       stages,
       paceSetter: stages.reduce((busiest, other) => (other.busyNs > busiest.busyNs ? other : busiest)).kernel,
     };

@@ -5,7 +5,7 @@ import type { KernelFault } from '../errors.js';
 import type { Executable } from '../executable.js';
 import type { KernelPace } from './activity.js';
 import type { End } from './fifo.js';
-import { PollWatch } from './poll-watch.js';
+import { SpinLoopDetector } from './spin-loop-detector.js';
 import { SteppedLaunch } from './stepped-launch.js';
 import type { Wiring } from './wiring.js';
 
@@ -36,7 +36,7 @@ export class Stage {
   private site = 0;
   /** By call site, the ends that it can use. */
   private readonly ends: End[][];
-  private readonly watch: PollWatch;
+  private readonly watch: SpinLoopDetector;
   /** The cycles in which it was not running, or that passed while nobody followed it. */
   private absentCycles = 0;
   private waits = 0;
@@ -58,7 +58,7 @@ export class Stage {
   ) {
     this.isAutorun = kernel.attributes.has('autorun');
     this.launch = new SteppedLaunch(executable, kernel, pace, wiring, () => this.poll());
-    this.watch = new PollWatch(this.launch.code);
+    this.watch = new SpinLoopDetector(this.launch.code);
     this.ends = this.launch.code.channelSites.map(({ variable, instruction }) =>
       wiring.arrayOf(variable).fifos.map((fifo) => fifo[instruction.direction]),
     );

@@ -1,7 +1,7 @@
 import type { ChannelDeclaration, Kernel, Program, Variable } from '../../compiler/ir/types.js';
 import { channelLayout } from '../../compiler/lower/channel-layout.js';
-import { MemoryBlock } from '../memory-block.js';
-import { Storage } from '../storage.js';
+import { MemoryBlock } from '../memory/memory-block.js';
+import { Storage } from '../memory/storage.js';
 import { type End, Fifo } from './fifo.js';
 import { type Use, usesOf } from './uses.js';
 

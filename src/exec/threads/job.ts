@@ -1,9 +1,9 @@
 import { alignUp } from '../../compiler/ir/layout.js';
-import type { SweepModule } from '../instantiate.js';
-import type { MemoryBlock } from '../memory-block.js';
-import { closeWindow, openWindow, type SampleWindow } from '../profiler.js';
-import type { PreparedLaunch } from '../station.js';
-import { type Route, type SweepInstance, Walker } from '../walker.js';
+import type { WorkGroupModule } from '../launch/instantiate.js';
+import type { PreparedLaunch } from '../launch/kernel-instance.js';
+import { type RunPlan, type WorkGroupInstance, WorkGroupRunner } from '../launch/work-group-runner.js';
+import type { MemoryBlock } from '../memory/memory-block.js';
+import { closeWindow, openWindow, type SampleWindow } from '../trace/profiler.js';
 
 const SEGMENTS_A_THREAD = 32;
 
@@ -21,24 +21,24 @@ export interface Segment {
 
 /** The rest of a launch after its first sampling window. Plain data, since worker threads get a copy. */
 export interface Job {
-  route: Route;
-  scalar: SweepModule;
-  fast: SweepModule;
+  plan: RunPlan;
+  scalar: WorkGroupModule;
+  fast: WorkGroupModule;
   segments: Segment[];
   control: Int32Array;
 }
 
 /** One thread's part in a job. */
-export interface Seat {
+export interface ThreadState {
   index: number;
   workspace: MemoryBlock;
   frames: number;
-  scalar: SweepInstance;
-  fast: SweepInstance;
+  scalar: WorkGroupInstance;
+  fast: WorkGroupInstance;
 }
 
-export function segmentsAfterFirstWindow({ route, windows }: PreparedLaunch, threads: number): Segment[] {
-  const { items, middle, windowItems, sliceItems } = route.schedule;
+export function segmentsAfterFirstWindow({ plan, windows }: PreparedLaunch, threads: number): Segment[] {
+  const { items, middle, windowItems, sliceItems } = plan.partition;
   const length = threads === 1 ? items : alignUp(items / (threads * SEGMENTS_A_THREAD), sliceItems);
   const cut = (start: number, end: number): Segment[] =>
     Array.from({ length: Math.ceil((end - start) / length) }, (_, index) => {
@@ -57,20 +57,20 @@ export function segmentsAfterFirstWindow({ route, windows }: PreparedLaunch, thr
  * Takes segments in order until none is left. A fault withdraws the later ones while the earlier ones still finish, so
  * the fault that is reported is the same on any number of threads.
  */
-export function work({ route, segments, control }: Job, seat: Seat): void {
-  const walker = new Walker(seat.workspace, route);
+export function work({ plan, segments, control }: Job, thread: ThreadState): void {
+  const runner = new WorkGroupRunner(thread.workspace, plan);
   for (;;) {
     const index = Atomics.add(control, CONTROL.nextSegment, 1);
     if (index >= segments.length) return;
     const { from, to, window } = segments[index];
     let settled = 1;
     try {
-      if (window) openWindow(seat.workspace, window);
-      walker.begin(window ? seat.scalar : seat.fast, seat.frames, from, to);
-      const status = walker.finish();
-      if (window) control[CONTROL.logLength] = closeWindow(seat.workspace, window);
+      if (window) openWindow(thread.workspace, window);
+      runner.begin(window ? thread.scalar : thread.fast, thread.frames, from, to);
+      const status = runner.finish();
+      if (window) control[CONTROL.logLength] = closeWindow(thread.workspace, window);
       if (status < 0) {
-        control.set([index, status, walker.resumePoint], CONTROL.faults + seat.index * FAULT.words);
+        control.set([index, status, runner.resumePoint], CONTROL.faults + thread.index * FAULT.words);
         settled += Math.max(segments.length - Atomics.exchange(control, CONTROL.nextSegment, segments.length), 0);
       }
     } catch (error) {

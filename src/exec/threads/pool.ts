@@ -1,8 +1,8 @@
 import { Worker } from 'node:worker_threads';
-import { heap } from '../heap.js';
+import { heap } from '../memory/heap.js';
 import type { Job } from './job.js';
 
-export interface Invitation {
+export interface WorkerTask {
   job: Job;
   index: number;
   workspace: { address: number; size: number };
@@ -12,9 +12,9 @@ export interface Invitation {
 const workers: (Worker | undefined)[] = [];
 
 /** Nobody waits for a worker to start or to wake: one that comes late finds the job's segments gone. */
-export function invite(invitation: Invitation): void {
-  workers[invitation.index] ??= startWorker(invitation.index);
-  workers[invitation.index]?.postMessage(invitation);
+export function submit(task: WorkerTask): void {
+  workers[task.index] ??= startWorker(task.index);
+  workers[task.index]?.postMessage(task);
 }
 
 function startWorker(index: number): Worker {

@@ -1,14 +1,14 @@
 import type { Board, Resources } from '../../boards/board.js';
 import type { BuildOptions } from '../../compiler/build-options.js';
 import type { Program } from '../../compiler/ir/types.js';
-import { figure } from '../numbers.js';
+import { figure } from '../../support/numbers.js';
+import { estimateClockMhz } from './area/clock.js';
+import { interconnectOf } from './area/inventory.js';
+import { priceOf, totalArea } from './area/parts.js';
 import { BuildLog } from './build-log.js';
 import { buildChannels } from './channels.js';
-import { estimateClockMhz } from './clock.js';
 import { DesignError } from './errors.js';
-import { interconnectOf } from './inventory.js';
 import { designKernel } from './kernel-design.js';
-import { priceOf, totalArea } from './parts.js';
 import type { Area, AreaComponent, BuildMessage, Design, DesignOptions } from './types.js';
 
 const RESOURCE_NAMES: Record<keyof Area, string> = { alms: 'ALMs', ramBlocks: 'RAM blocks', dsps: 'DSP blocks' };

@@ -1,12 +1,12 @@
 import type { Board } from '../../boards/board.js';
 import type { Program, Value, Variable } from '../../compiler/ir/types.js';
-import { product } from '../numbers.js';
+import { product } from '../../support/numbers.js';
+import { type Inventory, mergeInventories, priceOf, ramBlocksFor } from './area/parts.js';
 import type { BuildLog } from './build-log.js';
-import { type Inventory, mergeInventories, priceOf, ramBlocksFor } from './parts.js';
 import type { ChannelDesign } from './types.js';
 
 /** Assumed: a FIFO of up to this many items is built from logic. */
-const MOST_REGISTER_DEPTH = 8;
+const MAX_REGISTER_DEPTH = 8;
 
 function channelOf(address: Value): Variable | undefined {
   if (address.kind === 'variable') return address.variable;
@@ -31,7 +31,7 @@ export function buildChannels(program: Program, board: Board, log: BuildLog): Ch
     if (ends.write.size === 0) log.warn(variable.location, `channel '${variable.name}' is read but never written`);
     const { dimensions, itemBytes, depth } = variable.channel;
     const count = product(dimensions);
-    const inRam = depth > MOST_REGISTER_DEPTH;
+    const inRam = depth > MAX_REGISTER_DEPTH;
     const fifo: Inventory = inRam
       ? { channel: 3, ramBlock: ramBlocksFor(board, 8 * itemBytes, depth) }
       : { channel: 1, registerBit: 8 * itemBytes * Math.max(depth, 1) };

@@ -1,6 +1,6 @@
 import { elementCount, elementType } from '../../compiler/ir/layout.js';
 import type { Instruction, Type, Value } from '../../compiler/ir/types.js';
-import { isPowerOfTwo } from '../numbers.js';
+import { isPowerOfTwo } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
 import { constantOf } from './analysis/graph.js';
 import type { Cost, FloatOperator, Technology } from './technology.js';
@@ -237,11 +237,11 @@ export class Operators {
   /** A hard floating-point block has a multiplier in front of its adder, so one of an add's operands comes free. */
   private sharesBlockWithAdd(multiply: Instruction): boolean {
     if (!this.technology.hardFloat || precisionOf(multiply.type) !== 'float') return false;
-    const { graph, influences } = this.analysis;
+    const { graph, idDependences } = this.analysis;
     const [user, ...others] = graph.usersOf(multiply);
     if (others.length > 0 || (user?.op !== 'fadd' && user?.op !== 'fsub')) return false;
     const firstProduct = user.operands.find((operand) => operand.kind === 'instruction' && operand.op === 'fmul');
-    return firstProduct === multiply && influences.differsByLane(user) === influences.differsByLane(multiply);
+    return firstProduct === multiply && idDependences.differsByLane(user) === idDependences.differsByLane(multiply);
   }
 
   private logic(description: keyof typeof LOGIC, sized: Value): Operator {

@@ -1,5 +1,5 @@
 import type { SourceLocation } from '../../compiler/ir/types.js';
-import { figure } from '../numbers.js';
+import { figure } from '../../support/numbers.js';
 import type { Area, Design, KernelDesign, LoadStoreUnit, LoopDesign, LoopLimit, OnChipMemory } from './types.js';
 
 const RULE = `+${'-'.repeat(40)}+${'-'.repeat(27)}+`;

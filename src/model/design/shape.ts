@@ -1,6 +1,6 @@
 import type { GpuBoard } from '../../boards/board.js';
 import type { Attributes, Kernel, Triple, WorkItemQuery } from '../../compiler/ir/types.js';
-import { isPowerOfTwo, product } from '../numbers.js';
+import { isPowerOfTwo, product } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
 import type { BuildLog } from './build-log.js';
 import type { KernelDesign } from './types.js';
@@ -25,7 +25,7 @@ export type Shape = Pick<
 export const UNLIMITED_GROUP_SIZE = 2 ** 31 - 1;
 /** The Standard Edition Programming Guide 18.1. Releases after those of the built-in boards say 128. */
 export const BARRIER_GROUP_SIZE = 256;
-const MOST_COMPUTE_UNITS = 256;
+const MAX_COMPUTE_UNITS = 256;
 const ID_QUERIES: WorkItemQuery[] = ['global_id', 'local_id', 'group_id'];
 const GROUPING_QUERIES: WorkItemQuery[] = ['local_id', 'group_id', 'local_size', 'num_groups'];
 
@@ -112,8 +112,8 @@ function* attributeProblems(kernel: Kernel, shape: Shape, queries: WorkItemQuery
     const given = attributes.get(name) ?? [];
     if (given.some((size) => !(Number(size) >= 1))) yield `${name}(${given.join(', ')}) must be positive`;
   }
-  if (computeUnits > MOST_COMPUTE_UNITS) {
-    yield `num_compute_units asks for ${computeUnits} copies, and the most is ${MOST_COMPUTE_UNITS}`;
+  if (computeUnits > MAX_COMPUTE_UNITS) {
+    yield `num_compute_units asks for ${computeUnits} copies, and the most is ${MAX_COMPUTE_UNITS}`;
   }
   const most = tripleAttribute(attributes, 'max_work_group_size');
   if (required && most && product(required) > product(most)) {

@@ -1,4 +1,4 @@
-import { isPowerOfTwo } from '../numbers.js';
+import { isPowerOfTwo } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
 import type { BuildLog } from './build-log.js';
 import { numberAttribute, type Shape } from './shape.js';
@@ -10,7 +10,7 @@ export interface SimdChoice {
   shortfall?: { reason: string; advice: string };
 }
 
-const WIDEST_SIMD = 16;
+const MAX_SIMD_WIDTH = 16;
 
 /** Applies `num_simd_work_items` as far as the kernel allows, with a warning when that is less than asked. */
 export function chooseSimd(analysis: Analysis, shape: Shape, log: BuildLog): SimdChoice {
@@ -25,17 +25,17 @@ export function chooseSimd(analysis: Analysis, shape: Shape, log: BuildLog): Sim
   }
 
   const obstacle = findObstacle(analysis, shape, asked);
-  const built = obstacle ? 1 : Math.min(asked, WIDEST_SIMD);
+  const built = obstacle ? 1 : Math.min(asked, MAX_SIMD_WIDTH);
   if (built === asked) return { asked, built };
   const shortfall = obstacle ?? {
-    reason: `the compiler builds at most ${WIDEST_SIMD} lanes`,
+    reason: `the compiler builds at most ${MAX_SIMD_WIDTH} lanes`,
     advice: 'Use vector types or #pragma unroll for a wider datapath.',
   };
   log.warn(kernel.location, `${subject} is built as ${built}, because ${shortfall.reason}`);
   return { asked, built, shortfall };
 }
 
-function findObstacle({ graph, influences }: Analysis, shape: Shape, asked: number): SimdChoice['shortfall'] {
+function findObstacle({ graph, idDependences }: Analysis, shape: Shape, asked: number): SimdChoice['shortfall'] {
   if (!isPowerOfTwo(asked)) return { reason: 'the width is not a power of two', advice: 'Ask for 2, 4, 8 or 16.' };
   if (!shape.requiredGroupSize) {
     return {
@@ -44,7 +44,9 @@ function findObstacle({ graph, influences }: Analysis, shape: Shape, asked: numb
     };
   }
   // A forward branch becomes a predicate for each lane, but all lanes go round a loop together.
-  const divergent = graph.flow.loops.find((loop) => graph.exitsOf(loop).some((exit) => influences.differsByLane(exit)));
+  const divergent = graph.flow.loops.find((loop) =>
+    graph.exitsOf(loop).some((exit) => idDependences.differsByLane(exit)),
+  );
   if (divergent) {
     const line = divergent.header.loop?.location?.line;
     return {

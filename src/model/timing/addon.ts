@@ -1,4 +1,4 @@
-import { loadAddon } from './addon-loader.js';
+import { loadAddon } from '../../support/addon-loader.js';
 
 /** native/addon/dispatch.h documents these. All times are in cycles. */
 export interface GroupCost {

@@ -1,16 +1,16 @@
 import type { Board } from '../../boards/board.js';
-import { most } from '../numbers.js';
+import { maxOf } from '../../support/collections.js';
 import { type Estimate, noOperations, type Part } from './demand.js';
 import { bankTimes, busyNs, denseStream, type Stream } from './dram.js';
 import type { Operations, Placement, Transfer } from './types.js';
 import { amount, figure } from './wording.js';
 
 /** Intel's board driver moves anything smaller without DMA, aligned or not. */
-const LEAST_DMA_BYTES = 1024;
+const MIN_DMA_BYTES = 1024;
 
 function missesDma({ link }: Board, { placement, hostAddress }: Transfer): boolean {
   const aligned = hostAddress % link.alignmentBytes === 0 && placement.address % link.alignmentBytes === 0;
-  return !aligned && placement.bytes >= LEAST_DMA_BYTES;
+  return !aligned && placement.bytes >= MIN_DMA_BYTES;
 }
 
 export function estimateTransfer(board: Board, transfer: Transfer): Estimate {
@@ -75,7 +75,7 @@ export function estimateReprogramming({ driver }: Board): Estimate {
 
 function onDevice(board: Board, streams: Stream[]): Estimate {
   const bankNs = bankTimes(board.memory, streams).map(busyNs);
-  const ns = most(bankNs, (bank) => bank);
+  const ns = maxOf(bankNs, (bank) => bank);
   const describe = (): string => {
     const { dramBytes } = moved(board, streams);
     return `${amount(dramBytes, 'byte')} read and written at ${figure(dramBytes / ns)} GB/s`;

@@ -1,4 +1,5 @@
-import { largest, ratio, sum } from '../numbers.js';
+import { maxBy, sumOf } from '../../support/collections.js';
+import { ratio } from '../../support/numbers.js';
 import type { Cause, CauseId, Demand, KernelActivity, Operations, TimeBreakdown, Traffic } from './types.js';
 
 /** A share of a command's time. Its words are put together only if somebody asks for them. */
@@ -35,7 +36,7 @@ export class EstimatedDemand implements Demand {
 
   constructor(private readonly estimate: Estimate) {
     this.leadNs = Math.round(estimate.leadNs);
-    this.aloneNs = Math.ceil(sum(estimate.parts, (part) => part.ns));
+    this.aloneNs = Math.ceil(sumOf(estimate.parts, (part) => part.ns));
     this.bankLoad = estimate.bankNs.map((ns) => Math.min(1, ratio(ns, this.aloneNs)));
     this.computeLoad = estimate.computeLoad ?? 0;
     this.traffic = estimate.traffic;
@@ -48,7 +49,7 @@ export class EstimatedDemand implements Demand {
       ns: Math.max(0, durationNs - this.aloneNs),
       describe: () => 'other commands were using the device at the same time',
     };
-    const own = estimate.bottleneck ?? largest(estimate.parts, (part) => part.ns);
+    const own = estimate.bottleneck ?? maxBy(estimate.parts, (part) => part.ns);
     const bottleneck = contention.ns > this.aloneNs / 4 ? contention : own;
     const causes = [
       ...apportion(estimate.parts, durationNs - contention.ns),
@@ -68,13 +69,13 @@ export class EstimatedDemand implements Demand {
 function apportion(parts: Part[], totalNs: number): Cause[] {
   const scale = ratio(
     totalNs,
-    sum(parts, (part) => part.ns),
+    sumOf(parts, (part) => part.ns),
   );
   const causes = [...new Set(parts.map((part) => part.id))].map((id): Cause => {
     const alike = parts.filter((part) => part.id === id);
-    const ns = Math.round(sum(alike, (part) => part.ns) * scale);
-    return { id, ns, description: ns > 0 ? largest(alike, (part) => part.ns).describe() : '' };
+    const ns = Math.round(sumOf(alike, (part) => part.ns) * scale);
+    return { id, ns, description: ns > 0 ? maxBy(alike, (part) => part.ns).describe() : '' };
   });
-  largest(causes, (cause) => cause.ns).ns += totalNs - sum(causes, (cause) => cause.ns);
+  maxBy(causes, (cause) => cause.ns).ns += totalNs - sumOf(causes, (cause) => cause.ns);
   return causes.filter((cause) => cause.ns > 0);
 }

@@ -1,5 +1,6 @@
 import type { BoardMemory } from '../../boards/board.js';
-import { chanceOfAll, ratio, sum } from '../numbers.js';
+import { sumOf } from '../../support/collections.js';
+import { chanceOfAll, ratio } from '../../support/numbers.js';
 
 /** What one port sends to memory over a whole command, summed over its copies. */
 export interface Stream {
@@ -42,8 +43,8 @@ export function wordNs(memory: BoardMemory, direction: Stream['direction']): num
 
 /** How many equally busy streams these amount to, so that a port that is seldom used counts for little. */
 export function effectiveStreams(streams: readonly Pick<Stream, 'bursts' | 'copies'>[]): number {
-  const bursts = sum(streams, (stream) => stream.bursts);
-  const squares = sum(streams, (stream) => (stream.bursts * stream.bursts) / stream.copies);
+  const bursts = sumOf(streams, (stream) => stream.bursts);
+  const squares = sumOf(streams, (stream) => (stream.bursts * stream.bursts) / stream.copies);
   return Math.max(1, ratio(bursts * bursts, squares));
 }
 

@@ -1,6 +1,7 @@
 import type { FpgaBoard } from '../../boards/board.js';
-import type { LinkedOutcome } from '../../exec/channels/activity.js';
-import { largest, product, sum } from '../numbers.js';
+import type { ChannelOutcome } from '../../exec/channels/activity.js';
+import { maxBy, sumOf } from '../../support/collections.js';
+import { product } from '../../support/numbers.js';
 import type { Estimate, Part } from './demand.js';
 import { busyNs } from './dram.js';
 import { memoryStalls } from './memory-stalls.js';
@@ -35,7 +36,7 @@ export function estimateFpgaKernel(launch: TimedLaunch, board: FpgaBoard): Estim
   }));
 
   const stages = run.stages.map((stage) => {
-    const pipelineNs = sum(stage.parts, nsOf);
+    const pipelineNs = sumOf(stage.parts, nsOf);
     const phase = {
       pipelineNs,
       ports: ports.filter((port) => stage.units.has(port.unit)),
@@ -43,22 +44,22 @@ export function estimateFpgaKernel(launch: TimedLaunch, board: FpgaBoard): Estim
     };
     const stalls = memoryStalls(phase, board, design.clockMhz);
     const parts = [...stage.parts, ...stalls.parts];
-    return { ...stalls, parts, ns: sum(parts, nsOf), bottleneck: stalls.bottleneck ?? largest(stage.parts, nsOf) };
+    return { ...stalls, parts, ns: sumOf(parts, nsOf), bottleneck: stalls.bottleneck ?? maxBy(stage.parts, nsOf) };
   });
-  const longest = largest(stages, nsOf);
+  const longest = maxBy(stages, nsOf);
   const fixed = [launchPart(driver.launchNs, run.starts), run.fill];
-  const totalNs = sum(stages, nsOf) + sum(fixed, nsOf);
+  const totalNs = sumOf(stages, nsOf) + sumOf(fixed, nsOf);
   const banks = [...longest.banks.keys()];
 
   return {
     leadNs: driver.submitNs,
     parts: [...fixed, ...stages.flatMap((stage) => stage.parts)],
-    bottleneck: sum(stages, nsOf) > sum(fixed, nsOf) ? longest.bottleneck : largest(fixed, nsOf),
-    bankNs: banks.map((bank) => sum(stages, (stage) => busyNs(stage.banks[bank]))),
+    bottleneck: sumOf(stages, nsOf) > sumOf(fixed, nsOf) ? longest.bottleneck : maxBy(fixed, nsOf),
+    bankNs: banks.map((bank) => sumOf(stages, (stage) => busyNs(stage.banks[bank]))),
     traffic: {
       streams: longest.streams,
-      rowExposure: banks.map((bank) => sum(stages, (stage) => stage.banks[bank].exposedNs) / totalNs),
-      interconnectWords: (sum(stages, (stage) => stage.interconnectWords) * 1000) / design.clockMhz / totalNs,
+      rowExposure: banks.map((bank) => sumOf(stages, (stage) => stage.banks[bank].exposedNs) / totalNs),
+      interconnectWords: (sumOf(stages, (stage) => stage.interconnectWords) * 1000) / design.clockMhz / totalNs,
     },
     operations: () =>
       operationsOf(
@@ -81,11 +82,11 @@ export function estimateFpgaKernel(launch: TimedLaunch, board: FpgaBoard): Estim
 }
 
 /** The channel network has timed this launch already. The estimate supplies what it did, and words for the time. */
-export function estimateLinkedKernel(launch: TimedLaunch, outcome: LinkedOutcome, board: FpgaBoard): Estimate {
+export function estimateChannelKernel(launch: TimedLaunch, outcome: ChannelOutcome, board: FpgaBoard): Estimate {
   const alone = estimateFpgaKernel(launch, board);
   const fixed = alone.parts.filter((part) => part.id === 'launch' || part.id === 'pipeline-fill');
   const working = alone.parts.filter((part) => !fixed.includes(part));
-  const workingNs = sum(working, nsOf);
+  const workingNs = sumOf(working, nsOf);
   const busy: Part[] =
     workingNs > 0
       ? working.map((part) => ({ ...part, ns: (part.ns * outcome.busyNs) / workingNs }))
@@ -100,7 +101,7 @@ export function estimateLinkedKernel(launch: TimedLaunch, outcome: LinkedOutcome
       describe: () => `waiting on channels, where ${outcome.paceSetter} sets the pace`,
     },
   ];
-  const stretched = sum(parts, nsOf) / sum(alone.parts, nsOf);
+  const stretched = sumOf(parts, nsOf) / sumOf(alone.parts, nsOf);
   const { activity } = alone;
   return { ...alone, parts, bottleneck: undefined, activity: activity && ((stretch) => activity(stretch * stretched)) };
 }

@@ -1,6 +1,7 @@
 import type { GpuBoard } from '../../boards/board.js';
+import { maxBy, maxOf, sumOf } from '../../support/collections.js';
+import { product, ratio } from '../../support/numbers.js';
 import type { OperationClass } from '../design/types.js';
-import { largest, most, product, ratio, sum } from '../numbers.js';
 import type { Estimate, Part } from './demand.js';
 import { wordNs } from './dram.js';
 import { launchPart } from './fpga-kernel.js';
@@ -48,20 +49,20 @@ export function estimateGpuKernel(launch: TimedLaunch, board: GpuBoard): Estimat
   const occupancy = occupancyOf(launch, board);
   const ports = sharingCache(gpuPorts(launch, board, occupancy), launch, board);
   const compute = computeParts(launch, board, occupancy);
-  const computeNs = sum(compute, (part) => part.ns);
+  const computeNs = sumOf(compute, (part) => part.ns);
   const moving = memoryParts(ports, board);
-  const memoryNs = sum(moving, (part) => part.ns);
+  const memoryNs = sumOf(moving, (part) => part.ns);
 
   // The slower of the two hides the other, but for the first wave's loads and the last wave's stores.
   const exposed = 1 / Math.ceil(occupancy.busiest / occupancy.resident);
   const [slower, faster] = computeNs >= memoryNs ? [compute, moving] : [moving, compute];
   const parts = [launchPart(driver.launchNs), ...slower, ...faster.map((part) => ({ ...part, ns: part.ns * exposed }))];
-  const totalNs = sum(parts, (part) => part.ns);
+  const totalNs = sumOf(parts, (part) => part.ns);
   const workNs = totalNs - driver.launchNs;
   return {
     leadNs: driver.submitNs,
     parts,
-    bottleneck: workNs > driver.launchNs ? largest(slower, (part) => part.ns) : parts[0],
+    bottleneck: workNs > driver.launchNs ? maxBy(slower, (part) => part.ns) : parts[0],
     bankNs: Array(memory.banks).fill(memoryNs),
     computeLoad: (Math.min(1, occupancy.groups / (occupancy.resident * board.computeUnits)) * workNs) / totalNs,
     operations: () => operationsOf(launch, ports, memory),
@@ -134,7 +135,7 @@ function computeParts(launch: TimedLaunch, board: GpuBoard, occupancy: Occupancy
 }
 
 function localAccesses({ kernel, profile }: TimedLaunch): number {
-  return sum(kernel.kernel.blocks, (block) => {
+  return sumOf(kernel.kernel.blocks, (block) => {
     const accesses = block.instructions.filter(({ op, operands }) => {
       if (op !== 'load' && op !== 'store' && op !== 'atomic') return false;
       const { type } = operands[0];
@@ -147,7 +148,7 @@ function localAccesses({ kernel, profile }: TimedLaunch): number {
 /** The loads of one block go out together, so a work-item waits for memory once in each block that has any. */
 function loadWaits({ kernel, profile }: TimedLaunch): number {
   const loads = kernel.loadStoreUnits.filter((unit) => unit.direction === 'read');
-  return sum([...new Set(loads.map((unit) => unit.block))], (block) => profile.blockCounts[block.index]);
+  return sumOf([...new Set(loads.map((unit) => unit.block))], (block) => profile.blockCounts[block.index]);
 }
 
 function gpuPorts(launch: TimedLaunch, board: GpuBoard, { groups, groupItems }: Occupancy): Port[] {
@@ -168,12 +169,12 @@ function sharingCache(ports: Port[], { placements }: TimedLaunch, { memory }: Gp
   return ports.map((port) => {
     const alike = ports.filter((other) => other.argument === port.argument && other.direction === port.direction);
     const bufferWords = (placements[port.argument ?? -1]?.bytes ?? 0) / memory.wordBytes;
-    const separately = sum(alike, (other) => other.words);
+    const separately = sumOf(alike, (other) => other.words);
     const together = Math.min(
       separately,
       Math.max(
         bufferWords,
-        most(alike, (other) => other.words),
+        maxOf(alike, (other) => other.words),
       ),
     );
     return { ...port, words: (port.words * together) / separately };
@@ -182,12 +183,12 @@ function sharingCache(ports: Port[], { placements }: TimedLaunch, { memory }: Gp
 
 function memoryParts(ports: Port[], { memory, computeUnits, clockMhz }: GpuBoard): Part[] {
   const dramNs = (wordsOf: (port: Port) => number): number =>
-    sum(ports, (port) => wordsOf(port) * wordNs(memory, port.direction)) / memory.banks;
+    sumOf(ports, (port) => wordsOf(port) * wordNs(memory, port.direction)) / memory.banks;
   const wantedWords = (port: Port): number => Math.min(port.words, port.requestedBytes / memory.wordBytes);
   const wantedNs = dramNs(wantedWords);
-  const touchedBytes = sum(ports, (port) => port.touchedWords) * memory.wordBytes;
+  const touchedBytes = sumOf(ports, (port) => port.touchedWords) * memory.wordBytes;
   const cacheNs = (touchedBytes * 1000) / (CACHE_BYTES_PER_CYCLE * computeUnits * clockMhz);
-  const wantedBytes = sum(ports, wantedWords) * memory.wordBytes;
+  const wantedBytes = sumOf(ports, wantedWords) * memory.wordBytes;
   return [
     {
       id: 'memory-bandwidth',

@@ -1,5 +1,5 @@
+import { maxOf, sumOf } from '../../support/collections.js';
 import type { BlockDesign, KernelDesign, LoopDesign } from '../design/types.js';
-import { most, sum } from '../numbers.js';
 import type { GroupCost } from './addon.js';
 
 /** What an average work-group costs a compute unit, in cycles. */
@@ -35,18 +35,18 @@ export class GroupCosts {
   /** All blocks work at once on different work-items, so the busiest one sets the pace. */
   issue(): GroupCost {
     const busiest = (inLoop: boolean): number =>
-      most(this.kernel.blocks, (block) => (Boolean(block.loop) === inLoop ? this.blockCycles(block) : 0));
+      maxOf(this.kernel.blocks, (block) => (Boolean(block.loop) === inLoop ? this.blockCycles(block) : 0));
     return { fixed: busiest(false), loops: busiest(true) };
   }
 
   itemLatency(): GroupCost {
-    return { fixed: this.ownLatency(undefined), loops: sum(this.inner(undefined), (loop) => this.latency(loop)) };
+    return { fixed: this.ownLatency(undefined), loops: sumOf(this.inner(undefined), (loop) => this.latency(loop)) };
   }
 
   residency(): GroupCost {
     const fixed = this.ownLatency(undefined) + this.barrierWaits(undefined) + this.bundles;
     const loops = this.inner(undefined);
-    const inTurn = sum(loops, (loop) => this.loopResidency(loop));
+    const inTurn = sumOf(loops, (loop) => this.loopResidency(loop));
     if (this.kernel.hasBarrier) return { fixed, loops: inTurn };
     return { fixed, loops: this.itemLatency().loops };
   }
@@ -58,26 +58,26 @@ export class GroupCosts {
   /** The slowest work-item's time in a loop's own blocks, or in those outside all loops. Both arms of a branch take as long. */
   private ownLatency(loop: LoopDesign | undefined): number {
     const once =
-      (loop?.latencyCycles ?? this.kernel.depthCycles) - sum(this.inner(loop), (child) => child.latencyCycles);
+      (loop?.latencyCycles ?? this.kernel.depthCycles) - sumOf(this.inner(loop), (child) => child.latencyCycles);
     return Math.max(0, once) * (loop ? this.visits(this.kernel.blocks[loop.header.index]) * this.imbalanceOf(loop) : 1);
   }
 
   private latency(loop: LoopDesign): number {
-    return this.ownLatency(loop) + sum(loop.children, (child) => this.latency(child));
+    return this.ownLatency(loop) + sumOf(loop.children, (child) => this.latency(child));
   }
 
   /** At a barrier the first bundle waits until the last has come through the slowest block before it. */
   private barrierWaits(loop: LoopDesign | undefined): number {
     const blocks = this.ownBlocks.get(loop) ?? [];
-    const barriers = sum(blocks, (block) => block.barriers * this.visits(block));
-    return barriers * (this.bundles - 1) * most(blocks, (block) => block.issueCycles);
+    const barriers = sumOf(blocks, (block) => block.barriers * this.visits(block));
+    return barriers * (this.bundles - 1) * maxOf(blocks, (block) => block.issueCycles);
   }
 
   private loopResidency(loop: LoopDesign): number {
     const blocks = loop.blocks.map((block) => this.kernel.blocks[block.index]);
-    const issue = most(blocks, (block) => this.blockCycles(block));
+    const issue = maxOf(blocks, (block) => this.blockCycles(block));
     if (blocks.every((block) => block.barriers === 0)) return Math.max(issue, this.latency(loop));
-    const inner = sum(loop.children, (child) => this.loopResidency(child));
+    const inner = sumOf(loop.children, (child) => this.loopResidency(child));
     return Math.max(issue, this.ownLatency(loop) + this.barrierWaits(loop) + inner);
   }
 }

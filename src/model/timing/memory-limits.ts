@@ -1,5 +1,5 @@
 import type { BoardMemory } from '../../boards/board.js';
-import { most, sum } from '../numbers.js';
+import { maxOf, sumOf } from '../../support/collections.js';
 import { type BankTime, bankTimes, busyNs, effectiveStreams, interconnectCapacity, wordNs } from './dram.js';
 import type { Port } from './ports.js';
 
@@ -26,20 +26,20 @@ export class MemoryLimits {
 
   /** Just moving the words: through each bank, and through each port at one a cycle. */
   get movingNs(): number {
-    const bankNs = most(this.banks, (bank) => bank.dataNs);
-    const portCycles = most(this.ports, (port) => port.touchedWords / port.unit.copies) * this.busiestShare;
+    const bankNs = maxOf(this.banks, (bank) => bank.dataNs);
+    const portCycles = maxOf(this.ports, (port) => port.touchedWords / port.unit.copies) * this.busiestShare;
     return Math.max(bankNs, portCycles * this.cycleNs);
   }
 
   /** With all that comes between the words. */
   get servingNs(): number {
-    const portNs = most(this.ports, (port) => this.serialNs(port));
-    return Math.max(this.movingNs, most(this.banks, busyNs), portNs, this.interconnectNs);
+    const portNs = maxOf(this.ports, (port) => this.serialNs(port));
+    return Math.max(this.movingNs, maxOf(this.banks, busyNs), portNs, this.interconnectNs);
   }
 
   get interconnectWords(): number {
     if (!this.memory.blockingInterconnect || this.memory.banks === 1) return 0;
-    return sum(this.ports, (port) => (port.bank === undefined ? port.words : 0));
+    return sumOf(this.ports, (port) => (port.bank === undefined ? port.words : 0));
   }
 
   /**

@@ -1,5 +1,5 @@
 import type { FpgaBoard } from '../../boards/board.js';
-import { largest, most } from '../numbers.js';
+import { maxBy, maxOf } from '../../support/collections.js';
 import type { Part } from './demand.js';
 import { type BankTime, effectiveStreams } from './dram.js';
 import { MemoryLimits } from './memory-limits.js';
@@ -65,7 +65,7 @@ export function memoryStalls(
   });
   return {
     parts,
-    bottleneck: most(steps, (step) => step.ns) > pipelineNs ? largest(parts, (part) => part.ns) : undefined,
+    bottleneck: maxOf(steps, (step) => step.ns) > pipelineNs ? maxBy(parts, (part) => part.ns) : undefined,
     banks: whole.banks,
     streams: effectiveStreams(all),
     interconnectWords: whole.interconnectWords,

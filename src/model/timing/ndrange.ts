@@ -1,7 +1,8 @@
 import type { FpgaBoard } from '../../boards/board.js';
 import type { WorkProfile } from '../../exec/launch.js';
+import { maxBy, maxOf, sumOf } from '../../support/collections.js';
+import { product, ratio } from '../../support/numbers.js';
 import type { LoadStoreUnit, LoopDesign } from '../design/types.js';
-import { largest, most, product, ratio, sum } from '../numbers.js';
 import { addon, type UnitTotals, type Workload } from './addon.js';
 import type { Part } from './demand.js';
 import { GroupCosts } from './group-cost.js';
@@ -12,7 +13,7 @@ import { amount, figure, onLine } from './wording.js';
 /** A launch with more groups is scaled up from this many, spread over its range. The scaling is good to about 1%. */
 const SIMULATED_GROUPS = 2 ** 17;
 /** A limit on groups in flight that is higher than this never binds. */
-const DEEPEST_PIPELINE = 2 ** 16;
+const MAX_PIPELINE_DEPTH = 2 ** 16;
 
 /** A kernel that takes a work-item, or a SIMD bundle of them, each cycle, and whose loops interleave work-items. */
 export function runNdRange(launch: TimedLaunch, board: FpgaBoard): PipelineRun {
@@ -22,7 +23,7 @@ export function runNdRange(launch: TimedLaunch, board: FpgaBoard): PipelineRun {
   const bundles = Math.ceil(groupItems / kernel.simd);
   const costs = new GroupCosts(kernel, hardwareCounts(launch), workItems, bundles, imbalanceIn(profile));
   const depth = Math.max(1, kernel.depthCycles);
-  const limited = kernel.groupsInFlight <= DEEPEST_PIPELINE;
+  const limited = kernel.groupsInFlight <= MAX_PIPELINE_DEPTH;
   const workload: Workload = {
     groups: workItems / groupItems,
     units: kernel.computeUnits,
@@ -37,7 +38,7 @@ export function runNdRange(launch: TimedLaunch, board: FpgaBoard): PipelineRun {
     loopWork: profile.loopWork,
   };
   const units = dispatch(workload);
-  const cycles = most(units, (unit) => unit.end);
+  const cycles = maxOf(units, (unit) => unit.end);
   return {
     fill: {
       id: 'pipeline-fill',
@@ -48,7 +49,7 @@ export function runNdRange(launch: TimedLaunch, board: FpgaBoard): PipelineRun {
     groups: workload.groups,
     groupItems,
     busyUnits: units.filter((unit) => unit.groups > 0).length,
-    busiestShare: most(units, (unit) => unit.issue) / sum(units, (unit) => unit.issue),
+    busiestShare: maxOf(units, (unit) => unit.issue) / sumOf(units, (unit) => unit.issue),
     starts: 1,
     turnsAt: (unit) => turnsAt(launch, unit, groupItems),
     units: (fromNs, toNs) => listGroups(workload, units, (cycle) => (cycle * (toNs - fromNs)) / cycles, fromNs),
@@ -74,7 +75,7 @@ function dispatch(workload: Workload): UnitTotals[] {
     busy: longer(busy),
     end: longer(end),
   }));
-  scaled[0].groups += workload.groups - sum(scaled, (unit) => unit.groups);
+  scaled[0].groups += workload.groups - sumOf(scaled, (unit) => unit.groups);
   return scaled;
 }
 
@@ -82,13 +83,13 @@ function dispatch(workload: Workload): UnitTotals[] {
 function splitCycles(launch: TimedLaunch, workload: Workload, costs: GroupCosts, units: UnitTotals[]): Part[] {
   const { kernel, design } = launch;
   const cycleNs = 1000 / design.clockMhz;
-  const hottest = largest(kernel.blocks, (block) => costs.visits(block));
-  const slowest = largest(kernel.blocks, (block) => costs.blockCycles(block));
-  const busiest = most(units, (unit) => unit.issue);
-  const even = sum(units, (unit) => unit.issue) / workload.units;
+  const hottest = maxBy(kernel.blocks, (block) => costs.visits(block));
+  const slowest = maxBy(kernel.blocks, (block) => costs.blockCycles(block));
+  const busiest = maxOf(units, (unit) => unit.issue);
+  const even = sumOf(units, (unit) => unit.issue) / workload.units;
   const passes = workload.groups * workload.bundles * costs.visits(hottest);
   const ideal = Math.min(even, passes / workload.units);
-  const waiting = Math.max(0, most(units, (unit) => unit.end) - workload.depth - busiest);
+  const waiting = Math.max(0, maxOf(units, (unit) => unit.end) - workload.depth - busiest);
 
   const describeIssue = (): string => {
     const what = hottest.loop
@@ -163,7 +164,7 @@ function listGroups(
       groups: [],
     }),
   );
-  const lastCycle = most(totals, (unit) => unit.end);
+  const lastCycle = maxOf(totals, (unit) => unit.end);
   const at = (cycle: number): number => Math.round(fromNs + toNs(Math.min(cycle, lastCycle)));
   const spans = addon().dispatchFirst(workload, Math.min(workload.groups, MAX_LISTED_GROUPS));
   for (const [group, { unit, start, end }] of spans.entries()) {

@@ -1,6 +1,6 @@
 import type { BoardMemory } from '../../boards/board.js';
+import { sumOf } from '../../support/collections.js';
 import type { OperationClass, OperationCounts } from '../design/types.js';
-import { sum } from '../numbers.js';
 import { noOperations } from './demand.js';
 import type { Port } from './ports.js';
 import type { Operations, TimedLaunch } from './types.js';
@@ -29,9 +29,9 @@ export function operationsOf(launch: TimedLaunch, ports: Port[], memory: BoardMe
     operations[type] += kind.endsWith('MultiplyAdd') ? 2 * count : count;
   }
   const requested = (direction: Port['direction']): number =>
-    Math.round(sum(ports, (port) => (port.direction === direction ? port.requestedBytes : 0)));
+    Math.round(sumOf(ports, (port) => (port.direction === direction ? port.requestedBytes : 0)));
   operations.bytesRead = requested('read');
   operations.bytesWritten = requested('write');
-  operations.dramBytes = Math.round(sum(ports, (port) => port.words) * memory.wordBytes);
+  operations.dramBytes = Math.round(sumOf(ports, (port) => port.words) * memory.wordBytes);
   return operations;
 }

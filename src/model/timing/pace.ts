@@ -1,7 +1,7 @@
 import type { Board } from '../../boards/board.js';
 import type { KernelPace } from '../../exec/channels/activity.js';
+import { sumOf } from '../../support/collections.js';
 import type { Design, KernelDesign, LoadStoreUnit } from '../design/types.js';
-import { sum } from '../numbers.js';
 import { memoryStalls } from './memory-stalls.js';
 import { expectedPort } from './ports.js';
 
@@ -17,9 +17,9 @@ export function paceOf(design: Design, kernel: KernelDesign, board: Board): Kern
     for (const loop of new Set(kernel.loadStoreUnits.map(loopOf))) {
       const units = kernel.loadStoreUnits.filter((unit) => loopOf(unit) === loop);
       const ports = units.map((unit) => expectedPort(unit, board.memory));
-      const pipelineNs = sum(kernel.blocks, (block) => (block.loop === loop ? block.paceCycles : 0)) * cycleNs;
+      const pipelineNs = sumOf(kernel.blocks, (block) => (block.loop === loop ? block.paceCycles : 0)) * cycleNs;
       const { parts } = memoryStalls({ pipelineNs, ports, busiestShare: 1 }, board, design.clockMhz);
-      const cyclesPerWord = sum(parts, (part) => part.ns) / cycleNs / sum(ports, (port) => port.words);
+      const cyclesPerWord = sumOf(parts, (part) => part.ns) / cycleNs / sumOf(ports, (port) => port.words);
       for (const port of ports) blockCycles[port.unit.block.index] += port.words * cyclesPerWord;
     }
   }

@@ -1,5 +1,5 @@
+import { sumOf } from '../../support/collections.js';
 import type { KernelDesign, LoadStoreUnit, LoopDesign } from '../design/types.js';
-import { sum } from '../numbers.js';
 import type { Part } from './demand.js';
 import type { PortContext } from './ports.js';
 import type { CauseId, TimedLaunch, UnitActivity } from './types.js';
@@ -44,7 +44,7 @@ export function hardwareCounts({ kernel, profile }: TimedLaunch): Float64Array {
     const outside = rest.header.predecessors.filter((block) => !rest.latches.includes(block));
     const entries = Math.min(
       counts[rest.header.index],
-      sum(outside, (block) => counts[block.index]),
+      sumOf(outside, (block) => counts[block.index]),
     );
     counts[unrolled.header.index] += entries;
     for (const block of rest.blocks) if (kernel.blocks[block.index].loop === rest) counts[block.index] = 0;

@@ -1,7 +1,8 @@
 import type { BoardMemory } from '../../boards/board.js';
 import type { AccessSample } from '../../exec/launch.js';
+import { maxOf } from '../../support/collections.js';
+import { product, ratio } from '../../support/numbers.js';
 import type { LoadStoreUnit } from '../design/types.js';
-import { most, product, ratio } from '../numbers.js';
 import { addon, type PortShape, type PortTrace } from './addon.js';
 import type { Stream } from './dram.js';
 import type { Placement, PortActivity, TimedLaunch } from './types.js';
@@ -49,7 +50,7 @@ export function portsOf(
 
 /** Merged accesses may each have a guard of their own, and one request serves whichever of them take part. */
 function entriesTo({ instructions }: LoadStoreUnit, { profile }: TimedLaunch): number {
-  return most(instructions, ({ block }) => profile.blockCounts[block.index]);
+  return maxOf(instructions, ({ block }) => profile.blockCounts[block.index]);
 }
 
 function measure(

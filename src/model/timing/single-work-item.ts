@@ -1,5 +1,6 @@
+import { sumOf } from '../../support/collections.js';
+import { product } from '../../support/numbers.js';
 import type { BlockDesign, LoopDesign } from '../design/types.js';
-import { product, sum } from '../numbers.js';
 import type { Part } from './demand.js';
 import {
   describeSlowLoop,
@@ -61,7 +62,7 @@ function issueParts({ kernel, design }: TimedLaunch, counts: Float64Array, loop:
   const cycleNs = 1000 / design.clockMhz;
   const countOf = ({ block }: BlockDesign): number => counts[block.index];
   const blocks = kernel.blocks.filter((block) => block.loop === loop);
-  const cycles = sum(blocks, (block) => countOf(block) * block.paceCycles);
+  const cycles = sumOf(blocks, (block) => countOf(block) * block.paceCycles);
   const iterations = counts[loop?.header.index ?? 0];
   const issueCycles = loop?.limit ? Math.min(cycles, iterations) : cycles;
   const subject = loop

@@ -1,12 +1,12 @@
 import type { Board } from '../../boards/board.js';
 import type { Triple } from '../../compiler/ir/types.js';
-import type { KernelPace, LinkedOutcome } from '../../exec/channels/activity.js';
+import type { ChannelOutcome, KernelPace } from '../../exec/channels/activity.js';
 import type { WorkProfile } from '../../exec/launch.js';
 import type { Design, KernelDesign } from '../design/types.js';
 import { estimateCopy, estimateFill, estimateReprogramming, estimateTransfer } from './commands.js';
-import { sharedRates } from './contention.js';
 import { EstimatedDemand } from './demand.js';
-import { estimateFpgaKernel, estimateLinkedKernel } from './fpga-kernel.js';
+import { sharedRates } from './fair-share.js';
+import { estimateChannelKernel, estimateFpgaKernel } from './fpga-kernel.js';
 import { estimateGpuKernel } from './gpu-kernel.js';
 import { paceOf } from './pace.js';
 import type { Demand, Placement, TimedLaunch, TimingModel, Transfer } from './types.js';
@@ -40,9 +40,9 @@ class BoardTiming implements TimingModel {
     return demand;
   }
 
-  linkedKernel(launch: TimedLaunch, outcome: LinkedOutcome): Demand {
+  channelKernel(launch: TimedLaunch, outcome: ChannelOutcome): Demand {
     if (this.board.kind === 'gpu') return this.kernel(launch);
-    return new EstimatedDemand(estimateLinkedKernel(launch, outcome, this.board));
+    return new EstimatedDemand(estimateChannelKernel(launch, outcome, this.board));
   }
 
   transfer(transfer: Transfer): Demand {

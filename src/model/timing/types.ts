@@ -1,5 +1,5 @@
 import type { SourceLocation } from '../../compiler/ir/types.js';
-import type { KernelPace, LinkedOutcome } from '../../exec/channels/activity.js';
+import type { ChannelOutcome, KernelPace } from '../../exec/channels/activity.js';
 import type { Range, WorkProfile } from '../../exec/launch.js';
 import type { Design, KernelDesign, LoadStoreKind } from '../design/types.js';
 
@@ -176,7 +176,7 @@ export interface TimingModel {
    * A kernel that uses channels. It enters the network `board.driver.launchNs` after its START, and `launch.profile`
    * is its outcome's. The result is for `breakDown` alone.
    */
-  linkedKernel(launch: TimedLaunch, outcome: LinkedOutcome): Demand;
+  channelKernel(launch: TimedLaunch, outcome: ChannelOutcome): Demand;
   transfer(transfer: Transfer): Demand;
   copy(source: Placement, target: Placement): Demand;
   fill(target: Placement): Demand;

@@ -1,5 +1,4 @@
 import type { Demand } from '../../model/timing/types.js';
-import { NO_EFFECTS } from '../control/faults.js';
 import { CLError, EmulatorError } from '../error.js';
 import { CL_COMPLETE, CL_QUEUED, CL_RUNNING, CL_SUBMITTED } from '../execution-status.js';
 import type { Device } from '../objects/device.js';
@@ -9,8 +8,9 @@ import type { Queue } from '../objects/queue.js';
 import type { CommandRecord, HostAccess, LaunchRecord, Preparation } from '../observer.js';
 import type { CommandType } from '../options.js';
 import { releaseDependents, releaseFollower } from '../schedule/dependencies.js';
-import type { Lane } from '../schedule/lane.js';
+import type { Resource } from '../schedule/resource.js';
 import type { Alarm } from '../schedule/timeline.js';
+import { NO_EFFECTS } from '../testing/faults.js';
 
 const NOTHING: readonly never[] = [];
 
@@ -19,7 +19,7 @@ type Phase = 'admit' | 'prepare' | 'finish-preparing' | 'submit' | 'start' | 'en
 
 /**
  * A command and its event. Once its dependencies are met it goes through the phases in order, and between any two of
- * them it may sleep until an alarm, a lane or the device's gate wakes it.
+ * them it may sleep until an alarm, a resource or the device's reprogramLock wakes it.
  */
 export abstract class Command extends Event implements CommandRecord, Alarm {
   readonly device: Device;
@@ -45,7 +45,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
   behindPrevious = false;
   /** The events that it was made to wait for, until it is ready. */
   awaited: Event[] | undefined;
-  awaitedLane: Lane | undefined;
+  awaitedResource: Resource | undefined;
   admitted = false;
 
   dueNs = 0;
@@ -84,7 +84,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
     return false;
   }
 
-  /** Takes the lanes that SUBMIT needs, or gives false to be woken when it has the one that it lacked. */
+  /** Takes the resources that SUBMIT needs, or gives false to be woken when it has the one that it lacked. */
   protected acquireToSubmit(): boolean {
     return true;
   }
@@ -118,21 +118,21 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
 
   /** Keeps alive what it needs. The last moment at which its enqueue can still fail is before this. */
   holdResources(): void {
-    this.hold();
-    this.queue.hold();
-    for (const { buffer } of this.accesses) buffer.hold();
+    this.retainInternal();
+    this.queue.retainInternal();
+    for (const { buffer } of this.accesses) buffer.retainInternal();
   }
 
   /** The runtime is being disposed of before the command has ended. */
   abandon(): void {}
 
   becomeReady(): void {
-    const { timeline, callNs, chance } = this.core;
+    const { timeline, callNs, random } = this.core;
     this.readyNs = timeline.now;
     this.awaited = undefined;
     // The host's very next call never finds a command over, however little the command has to do.
     const earliest = this.queuedNs + (this.instant ? 2 * callNs : callNs);
-    timeline.set(this, Math.max(timeline.now, earliest) + chance.delayNs());
+    timeline.set(this, Math.max(timeline.now, earliest) + random.delayNs());
   }
 
   wake(afterNs = 0): void {
@@ -171,7 +171,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
       return true;
     }
     this.phase = 'prepare';
-    return this.device.gate.enter(this);
+    return this.device.reprogramLock.enter(this);
   }
 
   private prepare(): boolean {
@@ -179,11 +179,11 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
     if (this.needsReprogramming) return this.startPreparing('reprogram', device.timing.reprogram());
     this.uploading = this.findUpload();
     if (!this.uploading) {
-      device.writeLane.release(this);
+      device.writeLink.release(this);
       this.phase = 'submit';
       return true;
     }
-    if (!device.writeLane.acquire(this)) return false;
+    if (!device.writeLink.acquire(this)) return false;
     const placement = this.uploading.buffer.root.placementOn(device);
     return this.startPreparing('upload', device.timing.transfer({ direction: 'write', placement, hostAddress: 0 }));
   }
@@ -233,7 +233,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
     if (preparing) this.preparations = [...this.preparations, { ...preparing, endNs: this.core.timeline.now }];
     if (preparing?.kind === 'reprogram') {
       this.loadImage();
-      device.gate.programmed();
+      device.reprogramLock.programmed();
     } else {
       this.uploading?.buffer.uploadedTo(device);
     }
@@ -248,7 +248,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
 
   /** Draws the time that jitter and injected slowdowns add to work of this length. */
   protected stretch(workNs: number): number {
-    const factor = this.effects.slowdown * this.core.chance.stretch();
+    const factor = this.effects.slowdown * this.core.random.stretch();
     this.addedNs = factor === 1 ? 0 : Math.max(1, Math.round(workNs * factor)) - workNs;
     return workNs + this.addedNs;
   }
@@ -276,15 +276,15 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
     this.setStatus(error?.status ?? CL_COMPLETE);
     if (error && this.fault?.error === error) core.callbacks.post(() => this.context.notify(error.reason));
     this.cleanUp();
-    device.writeLane.release(this);
-    if (this.admitted) device.gate.leave(this);
+    device.writeLink.release(this);
+    if (this.admitted) device.reprogramLock.leave(this);
     releaseDependents(this);
     this.queue.remove(this);
     core.scheduler.ended(this);
     core.observer.commandEnded?.(this);
     this.host = undefined;
-    for (const { buffer } of this.accesses) buffer.letGo();
-    this.letGo();
+    for (const { buffer } of this.accesses) buffer.releaseInternal();
+    this.releaseInternal();
   }
 
   override toString(): string {
@@ -292,6 +292,6 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
   }
 
   protected override destroy(): void {
-    this.queue.letGo();
+    this.queue.releaseInternal();
   }
 }

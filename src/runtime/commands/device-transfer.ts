@@ -1,18 +1,18 @@
 import type { Demand } from '../../model/timing/types.js';
 import type { Buffer as DeviceBuffer } from '../objects/buffer.js';
 import type { Queue } from '../objects/queue.js';
-import { copyRegion, type Region } from '../region.js';
+import { copyRegion, type Rectangle } from '../rectangle.js';
 import { Transfer } from './transfer.js';
 
 /** A transfer within the device, which overlaps with no other transfer. */
 abstract class DeviceTransfer extends Transfer {
   protected override acquireToSubmit(): boolean {
-    return this.device.writeLane.acquire(this) && this.device.readLane.acquire(this);
+    return this.device.writeLink.acquire(this) && this.device.readLink.acquire(this);
   }
 }
 
 export class Copy extends DeviceTransfer {
-  constructor(call: string, queue: Queue, source: DeviceBuffer, from: Region, target: DeviceBuffer, to: Region) {
+  constructor(call: string, queue: Queue, source: DeviceBuffer, from: Rectangle, target: DeviceBuffer, to: Rectangle) {
     super(call, 'copy', queue, [
       { buffer: source, region: from, reads: true, writes: false },
       { buffer: target, region: to, reads: false, writes: true },
@@ -36,7 +36,7 @@ export class Fill extends DeviceTransfer {
     queue: Queue,
     buffer: DeviceBuffer,
     private readonly pattern: Uint8Array,
-    region: Region,
+    region: Rectangle,
   ) {
     super(call, 'fill', queue, [{ buffer, region, reads: false, writes: true }]);
   }

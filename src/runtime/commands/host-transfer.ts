@@ -3,11 +3,11 @@ import { moveRegion } from '../host-bytes.js';
 import type { Buffer, PendingRead } from '../objects/buffer.js';
 import type { Queue } from '../objects/queue.js';
 import type { HostAccess } from '../observer.js';
-import { copyRegion, packedRegion, type Region, regionBytes } from '../region.js';
+import { copyRegion, packedRegion, type Rectangle, rectangleBytes } from '../rectangle.js';
 import { Transfer } from './transfer.js';
 
 /** Smaller transfers never use DMA, and the board's driver says nothing about them. */
-const SMALLEST_DMA_BYTES = 1024;
+const MIN_DMA_BYTES = 1024;
 
 /** A read, write, map or unmap. */
 export class HostTransfer extends Transfer implements PendingRead {
@@ -20,7 +20,7 @@ export class HostTransfer extends Transfer implements PendingRead {
     type: 'read' | 'write' | 'map' | 'unmap',
     queue: Queue,
     private readonly buffer: Buffer,
-    private readonly region: Region,
+    private readonly region: Rectangle,
     host: Omit<HostAccess, 'direction'> | undefined,
   ) {
     const direction = type === 'read' || type === 'map' ? 'read' : 'write';
@@ -39,13 +39,13 @@ export class HostTransfer extends Transfer implements PendingRead {
 
   /** A kernel's results all appear at its START, so a read that did not wait for it would otherwise look right. */
   keepContents(): void {
-    this.kept = new Uint8Array(regionBytes(this.region));
+    this.kept = new Uint8Array(rectangleBytes(this.region));
     copyRegion(this.buffer.bytes, this.region, this.kept, packedRegion(this.region));
     this.buffer.root.pendingReads.delete(this);
   }
 
   protected override acquireToSubmit(): boolean {
-    return (this.direction === 'read' ? this.device.readLane : this.device.writeLane).acquire(this);
+    return (this.direction === 'read' ? this.device.readLink : this.device.writeLink).acquire(this);
   }
 
   protected override estimate(): Demand {
@@ -62,7 +62,7 @@ export class HostTransfer extends Transfer implements PendingRead {
   private warnIfUnaligned(hostAddress: number, deviceAddress: number, bytes: number): void {
     const { name, link } = this.device.board;
     const aligned = hostAddress % link.alignmentBytes === 0 && deviceAddress % link.alignmentBytes === 0;
-    if (aligned || bytes < SMALLEST_DMA_BYTES) return;
+    if (aligned || bytes < MIN_DMA_BYTES) return;
     const way = this.direction === 'write' ? 'from host to device' : 'from device to host';
     this.core.warn(
       `** WARNING: [${name}] NOT using DMA to transfer ${bytes} bytes ${way} because of lack of alignment\n` +

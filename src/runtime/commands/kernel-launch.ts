@@ -1,26 +1,26 @@
-import type { LinkedOutcome } from '../../exec/channels/activity.js';
+import type { ChannelOutcome } from '../../exec/channels/activity.js';
 import { KernelFault } from '../../exec/errors.js';
 import type { Launch, LaunchResult, Range, WorkProfile } from '../../exec/launch.js';
 import type { KernelDesign } from '../../model/design/types.js';
 import type { TimedLaunch } from '../../model/timing/types.js';
-import type { Script } from '../control/scripts.js';
-import type { Build } from '../image/build.js';
-import type { KernelLanes } from '../objects/device.js';
+import type { Build } from '../binary/build.js';
+import type { KernelResources } from '../objects/device.js';
 import type { BoundArguments } from '../objects/kernel.js';
 import type { Queue } from '../objects/queue.js';
 import type { LaunchRecord } from '../observer.js';
+import type { Script } from '../testing/scripts.js';
 import { Command } from './command.js';
 
 interface LaunchState extends LaunchRecord {
   profile: WorkProfile | undefined;
-  linked: LinkedOutcome | undefined;
+  channelOutcome: ChannelOutcome | undefined;
 }
 
 export class KernelLaunch extends Command {
   declare launch: LaunchState;
   private readonly build: Build | undefined;
   private readonly script: Script | undefined;
-  private readonly lanes: KernelLanes;
+  private readonly resources: KernelResources;
   /** As the hardware sees it. */
   private readonly range: Range;
   private scriptedNs: number | undefined;
@@ -37,10 +37,10 @@ export class KernelLaunch extends Command {
     const { device } = this;
     this.build = build;
     this.script = this.core.scripts.get(name);
-    this.lanes = device.lanesOf(name);
+    this.resources = device.resourcesOf(name);
     const merges = device.board.kind === 'fpga' && design?.groupInvariant && design.style === 'ndrange';
     this.range = merges ? { ...range, local: range.global } : range;
-    this.launch = { name, build, design, range, profile: undefined, linked: undefined };
+    this.launch = { name, build, design, range, profile: undefined, channelOutcome: undefined };
     for (const { buffer } of bound.accesses) buffer.allocateOn(device, build?.separateBanks);
   }
 
@@ -50,11 +50,11 @@ export class KernelLaunch extends Command {
 
   override holdResources(): void {
     super.holdResources();
-    this.build?.hold();
+    this.build?.retainInternal();
   }
 
   override abandon(): void {
-    this.build?.letGo();
+    this.build?.releaseInternal();
   }
 
   override get needsReprogramming(): boolean {
@@ -63,7 +63,7 @@ export class KernelLaunch extends Command {
 
   override canFollow(running: Command): boolean {
     const sameHardware =
-      running instanceof KernelLaunch && running.lanes === this.lanes && running.build === this.build;
+      running instanceof KernelLaunch && running.resources === this.resources && running.build === this.build;
     return sameHardware && this.device.board.kind === 'fpga' && this.preloads && !this.findUpload();
   }
 
@@ -72,7 +72,7 @@ export class KernelLaunch extends Command {
   }
 
   protected override acquireToSubmit(): boolean {
-    return this.lanes.registers.acquire(this);
+    return this.resources.registers.acquire(this);
   }
 
   protected override submit(): number {
@@ -80,13 +80,13 @@ export class KernelLaunch extends Command {
   }
 
   protected override acquireToStart(): boolean {
-    return this.lanes.pipeline.acquire(this);
+    return this.resources.pipeline.acquire(this);
   }
 
   protected override start(): void {
     const { build, bound, script, device } = this;
     const { design, range } = this.launch;
-    if (this.preloads) this.lanes.registers.release(this);
+    if (this.preloads) this.resources.registers.release(this);
     for (const { buffer, writes } of this.accesses) {
       if (!writes) continue;
       buffer.writtenOn(device);
@@ -98,7 +98,7 @@ export class KernelLaunch extends Command {
       return;
     }
     const launch: Launch = { range: this.range, arguments: bound.arguments };
-    if (bound.definition.linked) device.channelsOf(build).start(this, design.kernel, launch);
+    if (bound.definition.usesChannels) device.channelsOf(build).start(this, design.kernel, launch);
     else this.execute(build, design, launch);
   }
 
@@ -120,18 +120,18 @@ export class KernelLaunch extends Command {
   }
 
   /** The channel network has found when and how this launch ends. */
-  endLinked(outcome: LinkedOutcome): void {
+  endWithChannels(outcome: ChannelOutcome): void {
     const { build } = this;
     const { design } = this.launch;
     const { result } = outcome;
     this.output = result.output;
-    this.launch.linked = outcome;
+    this.launch.channelOutcome = outcome;
     if (result instanceof KernelFault) {
       this.fail(result);
     } else if (build && design) {
       this.launch.profile = result.profile;
       if (this.scriptedNs === undefined)
-        this.demand = this.device.timing.linkedKernel(this.timed(build, design, result.profile), outcome);
+        this.demand = this.device.timing.channelKernel(this.timed(build, design, result.profile), outcome);
     }
     const durationNs = Math.max(Math.ceil(outcome.endNs) - this.startNs, this.scriptedNs ?? 0);
     this.core.timeline.set(this, this.startNs + Math.max(this.stretch(durationNs), durationNs));
@@ -145,9 +145,9 @@ export class KernelLaunch extends Command {
   }
 
   protected override cleanUp(): void {
-    this.lanes.registers.release(this);
-    this.lanes.pipeline.release(this);
-    this.build?.letGo();
+    this.resources.registers.release(this);
+    this.resources.pipeline.release(this);
+    this.build?.releaseInternal();
     const { output, error, launch, device } = this;
     const ownFailure = error && (error === this.fault?.error || error === this.effects.failure);
     if (ownFailure) device.launchFailures.set(launch.name, error.reason);

@@ -1,7 +1,7 @@
 import type { Buffer } from '../objects/buffer.js';
 import type { Access } from '../objects/kernel.js';
 import type { Queue } from '../objects/queue.js';
-import { linearRegion } from '../region.js';
+import { linearRectangle } from '../rectangle.js';
 import { Command } from './command.js';
 
 /** Its work is the uploads that any command starts with. */
@@ -15,7 +15,7 @@ export class Migration extends Command {
   ) {
     const accesses = buffers.map((buffer) => ({
       buffer,
-      region: linearRegion(0, buffer.size),
+      region: linearRectangle(0, buffer.size),
       reads: false,
       writes: false,
     }));

@@ -2,7 +2,7 @@ import type { Demand, Placement } from '../../model/timing/types.js';
 import type { Access } from '../objects/kernel.js';
 import type { Queue } from '../objects/queue.js';
 import type { CommandType } from '../options.js';
-import { regionBytes } from '../region.js';
+import { rectangleBytes } from '../rectangle.js';
 import { Command } from './command.js';
 
 /** A command that moves bytes. They move at its END, so a host that does not wait sees the old ones. */
@@ -16,11 +16,11 @@ export abstract class Transfer extends Command {
   protected abstract move(): void;
 
   protected placementOf({ buffer, region }: Access): Placement {
-    return buffer.placementOn(this.device, region.offset, regionBytes(region));
+    return buffer.placementOn(this.device, region.offset, rectangleBytes(region));
   }
 
   protected override needsUpload(access: Access): boolean {
-    const overwritesAll = !access.reads && regionBytes(access.region) === access.buffer.root.size;
+    const overwritesAll = !access.reads && rectangleBytes(access.region) === access.buffer.root.size;
     return !overwritesAll && super.needsUpload(access);
   }
 
@@ -39,6 +39,6 @@ export abstract class Transfer extends Command {
   }
 
   protected override cleanUp(): void {
-    this.device.readLane.release(this);
+    this.device.readLink.release(this);
   }
 }

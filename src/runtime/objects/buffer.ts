@@ -1,5 +1,5 @@
 import { EmulatorLimitError } from '../../exec/errors.js';
-import { Storage } from '../../exec/storage.js';
+import { Storage } from '../../exec/memory/storage.js';
 import type { Placement } from '../../model/timing/types.js';
 import { EmulatorError } from '../error.js';
 import { type HostBytes, LocalBytes } from '../host-bytes.js';
@@ -63,7 +63,7 @@ export class Buffer extends RuntimeObject<'buffer'> implements BufferRecord {
       settings.initial = undefined;
       this.holders = [];
     }
-    (parent ?? context).hold();
+    (parent ?? context).retainInternal();
     this.core.resources.add(this);
     this.core.observer.objectCreated?.(this);
   }
@@ -164,6 +164,6 @@ export class Buffer extends RuntimeObject<'buffer'> implements BufferRecord {
   protected override destroy(): void {
     this.free();
     for (const destructor of this.destructors.toReversed()) this.core.callbacks.post(destructor);
-    (this.parent ?? this.context).letGo();
+    (this.parent ?? this.context).releaseInternal();
   }
 }

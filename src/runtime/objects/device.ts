@@ -1,40 +1,40 @@
 import type { Board } from '../../boards/board.js';
 import { timingOf } from '../../model/timing/timing-model.js';
 import type { TimingModel } from '../../model/timing/types.js';
+import type { Build } from '../binary/build.js';
 import type { Core } from '../core.js';
 import { DeviceMemory } from '../device-memory.js';
-import type { Build } from '../image/build.js';
 import type { DeviceRecord } from '../observer.js';
 import type { DriverRules } from '../rules.js';
-import { Contention } from '../schedule/contention.js';
-import { Gate } from '../schedule/gate.js';
-import { Lane } from '../schedule/lane.js';
-import { LinkedKernels } from '../schedule/linked-kernels.js';
+import { ChannelKernels } from '../schedule/channel-kernels.js';
+import { ReprogramLock } from '../schedule/reprogram-lock.js';
+import { Resource } from '../schedule/resource.js';
+import { RunningWork } from '../schedule/running-work.js';
 import { RuntimeObject } from './object.js';
 
 /** NVIDIA's figure for compute capability 3.5. */
 const GPU_CONCURRENT_KERNELS = 32;
 
 /** The hardware of one kernel. The next launch's arguments can be written while the last one still runs. */
-export interface KernelLanes {
-  readonly registers: Lane;
-  readonly pipeline: Lane;
+export interface KernelResources {
+  readonly registers: Resource;
+  readonly pipeline: Resource;
 }
 
 export class Device extends RuntimeObject<'device'> implements DeviceRecord {
   readonly timing: TimingModel;
   readonly memory: DeviceMemory;
-  readonly contention: Contention;
-  readonly gate = new Gate();
-  readonly writeLane = new Lane('link');
-  readonly readLane: Lane;
+  readonly contention: RunningWork;
+  readonly reprogramLock = new ReprogramLock();
+  readonly writeLink = new Resource('link');
+  readonly readLink: Resource;
   /** The image that an FPGA holds. */
   image: Build | undefined;
   /** By kernel, why its last launch here failed, if that was its own doing. */
   readonly launchFailures = new Map<string, string>();
-  private linked: LinkedKernels | undefined;
+  private channelKernels: ChannelKernels | undefined;
   private loadedAtNs = 0;
-  private readonly kernelLanes = new Map<string, KernelLanes>();
+  private readonly kernelResources = new Map<string, KernelResources>();
 
   constructor(
     core: Core,
@@ -44,31 +44,31 @@ export class Device extends RuntimeObject<'device'> implements DeviceRecord {
     super('device', core);
     this.timing = timingOf(board);
     this.memory = new DeviceMemory(rules.usableMemoryBytes(board), board.memory.banks);
-    this.contention = new Contention(this.timing, core.timeline);
-    this.readLane = board.link.fullDuplex ? new Lane('link') : this.writeLane;
+    this.contention = new RunningWork(this.timing, core.timeline);
+    this.readLink = board.link.fullDuplex ? new Resource('link') : this.writeLink;
   }
 
   /** The kernels with channels that have been started since the image was loaded, if any. */
-  get channels(): LinkedKernels | undefined {
-    return this.linked;
+  get channels(): ChannelKernels | undefined {
+    return this.channelKernels;
   }
 
-  channelsOf(build: Build): LinkedKernels {
-    this.linked ??= new LinkedKernels(this, build, this.loadedAtNs);
-    return this.linked;
+  channelsOf(build: Build): ChannelKernels {
+    this.channelKernels ??= new ChannelKernels(this, build, this.loadedAtNs);
+    return this.channelKernels;
   }
 
-  lanesOf(kernel: string): KernelLanes {
+  resourcesOf(kernel: string): KernelResources {
     // A GPU has no hardware that belongs to one kernel.
     const gpu = this.board.kind === 'gpu';
     const owner = gpu ? '' : kernel;
-    let lanes = this.kernelLanes.get(owner);
-    if (!lanes) {
+    let resources = this.kernelResources.get(owner);
+    if (!resources) {
       const capacity = gpu ? GPU_CONCURRENT_KERNELS : 1;
-      lanes = { registers: new Lane('kernel', capacity), pipeline: new Lane('kernel', capacity) };
-      this.kernelLanes.set(owner, lanes);
+      resources = { registers: new Resource('kernel', capacity), pipeline: new Resource('kernel', capacity) };
+      this.kernelResources.set(owner, resources);
     }
-    return lanes;
+    return resources;
   }
 
   needsLoading(build: Build | undefined): boolean {
@@ -77,14 +77,14 @@ export class Device extends RuntimeObject<'device'> implements DeviceRecord {
 
   load(build: Build | undefined): void {
     this.emptyChannels();
-    build?.hold();
-    this.image?.letGo();
+    build?.retainInternal();
+    this.image?.releaseInternal();
     this.image = build;
   }
 
   emptyChannels(): void {
-    this.linked?.dispose();
-    this.linked = undefined;
+    this.channelKernels?.dispose();
+    this.channelKernels = undefined;
     this.loadedAtNs = this.core.timeline.now;
   }
 }

@@ -64,14 +64,14 @@ export abstract class Event extends RuntimeObject<'event'> implements EventRecor
   private post(callback: Callback): void {
     const { ended } = this;
     const status = this.status < 0 || this.context.rules.defersCallbacks ? this.status : callback.status;
-    this.hold();
+    this.retainInternal();
     this.core.callbacks.post(() => {
       if (ended) this.core.observer.hostSaw?.(this);
       try {
         this.lend();
         callback.call(status);
       } finally {
-        this.letGo();
+        this.releaseInternal();
       }
     });
   }
@@ -83,7 +83,7 @@ export class UserEvent extends Event {
 
   constructor(context: Context) {
     super(context, CL_SUBMITTED);
-    context.hold();
+    context.retainInternal();
     this.core.observer.objectCreated?.(this);
   }
 
@@ -92,6 +92,6 @@ export class UserEvent extends Event {
   }
 
   protected override destroy(): void {
-    this.context.letGo();
+    this.context.releaseInternal();
   }
 }

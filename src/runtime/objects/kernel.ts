@@ -1,7 +1,7 @@
 import type { Argument } from '../../exec/launch.js';
-import type { KernelDefinition } from '../image/definition.js';
+import type { KernelDefinition } from '../binary/definition.js';
 import type { BufferAccess } from '../observer.js';
-import { linearRegion } from '../region.js';
+import { linearRectangle } from '../rectangle.js';
 import type { Buffer } from './buffer.js';
 import type { Context } from './context.js';
 import { RuntimeObject } from './object.js';
@@ -31,7 +31,7 @@ export class BoundArguments {
       const { buffer } = value;
       const { readOnly } = buffer.settings;
       const { reads, writes } = definition.parameters?.[argument].use ?? { reads: readOnly, writes: !readOnly };
-      this.accesses.push({ buffer, region: linearRegion(0, buffer.size), reads, writes, argument });
+      this.accesses.push({ buffer, region: linearRectangle(0, buffer.size), reads, writes, argument });
     }
   }
 
@@ -60,7 +60,7 @@ export class Kernel extends RuntimeObject<'kernel'> {
     this.context = program.context;
     this.name = definition.name;
     this.values = Array.from({ length: definition.parameters?.length ?? 0 });
-    program.hold();
+    program.retainInternal();
     program.kernelCount++;
     this.core.observer.objectCreated?.(this);
   }
@@ -84,6 +84,6 @@ export class Kernel extends RuntimeObject<'kernel'> {
 
   protected override destroy(): void {
     this.program.kernelCount--;
-    this.program.letGo();
+    this.program.releaseInternal();
   }
 }

@@ -36,11 +36,11 @@ export abstract class RuntimeObject<Kind extends HandleKind = HandleKind> implem
     if (this.holds === 0) this.destroy();
   }
 
-  hold(): void {
+  retainInternal(): void {
     this.holds++;
   }
 
-  letGo(): void {
+  releaseInternal(): void {
     if (--this.holds + this.references === 0) this.destroy();
   }
 

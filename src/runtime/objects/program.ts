@@ -1,6 +1,6 @@
-import type { Build } from '../image/build.js';
-import type { KernelDefinition } from '../image/definition.js';
-import type { ImageContents } from '../image/format.js';
+import type { Build } from '../binary/build.js';
+import type { KernelDefinition } from '../binary/definition.js';
+import type { ImageContents } from '../binary/format.js';
 import type { Context } from './context.js';
 import type { Device } from './device.js';
 import { RuntimeObject } from './object.js';
@@ -29,7 +29,7 @@ export class Program extends RuntimeObject<'program'> {
     readonly source = '',
   ) {
     super('program', context.core);
-    context.hold();
+    context.retainInternal();
     this.core.resources.add(this);
     this.core.observer.objectCreated?.(this);
   }
@@ -39,8 +39,8 @@ export class Program extends RuntimeObject<'program'> {
   }
 
   set(device: Device, state: DeviceProgram): void {
-    state.build?.hold();
-    this.on(device).build?.letGo();
+    state.build?.retainInternal();
+    this.on(device).build?.releaseInternal();
     this.states.set(device, state);
   }
 
@@ -56,6 +56,6 @@ export class Program extends RuntimeObject<'program'> {
 
   protected override destroy(): void {
     this.free();
-    this.context.letGo();
+    this.context.releaseInternal();
   }
 }

@@ -22,7 +22,7 @@ export class Queue extends RuntimeObject<'queue'> implements QueueRecord {
     readonly profiling: boolean,
   ) {
     super('queue', context.core);
-    context.hold();
+    context.retainInternal();
     this.core.queues.add(this);
     this.core.observer.objectCreated?.(this);
   }
@@ -52,6 +52,6 @@ export class Queue extends RuntimeObject<'queue'> implements QueueRecord {
 
   protected override destroy(): void {
     this.core.queues.delete(this);
-    this.context.letGo();
+    this.context.releaseInternal();
   }
 }

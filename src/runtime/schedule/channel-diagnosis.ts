@@ -3,7 +3,7 @@ import type { Command } from '../commands/command.js';
 import { CL_RUNNING } from '../execution-status.js';
 import type { Device } from '../objects/device.js';
 
-const MOST_AUTORUN_LISTED = 8;
+const MAX_AUTORUN_LISTED = 8;
 const VERBS = { read: 'is blocked reading', write: 'is blocked writing', poll: 'keeps polling' };
 
 function describe({ kernel, run, location, action, channel, fill, depth }: BlockedKernel): string {
@@ -87,9 +87,9 @@ export function describeBlockedKernels(device: Device, pending: readonly Command
   const launched = blocked.filter(({ run }) => run);
   if (launched.length === 0) return [];
   const autorun = blocked.filter(({ run }) => !run);
-  const unlisted = autorun.length - MOST_AUTORUN_LISTED;
+  const unlisted = autorun.length - MAX_AUTORUN_LISTED;
   return [
-    ...[...launched, ...autorun.slice(0, MOST_AUTORUN_LISTED)].map(describe),
+    ...[...launched, ...autorun.slice(0, MAX_AUTORUN_LISTED)].map(describe),
     ...(unlisted > 0 ? [`and ${unlisted} more calls of autorun kernels cannot go through`] : []),
     ...blocked.flatMap(describeOutput),
     ...likelyCauses(blocked, device, pending).map((cause) => `Likely cause: ${cause}.`),

@@ -6,7 +6,7 @@ import type { Device } from '../objects/device.js';
 import type { Event } from '../objects/event.js';
 import { describeBlockedKernels } from './channel-diagnosis.js';
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 function pendingOn(core: Core, device: Device): Command[] {
   return [...core.queues].filter((queue) => queue.device === device).flatMap((queue) => queue.pending());
@@ -18,7 +18,7 @@ function blockersOf(command: Command, onDevice: () => Command[]): Event[] {
     const awaited = command.awaited?.filter(({ ended }) => !ended) ?? [];
     return command.behindPrevious && command.previous ? [...awaited, command.previous] : awaited;
   }
-  if (command.awaitedLane) return command.awaitedLane.holders;
+  if (command.awaitedResource) return command.awaitedResource.holders;
   if (command.status !== CL_RUNNING) return onDevice().filter(({ admitted }) => admitted);
   // A kernel that is blocked on a channel waits for the kernels at the other ends, which may not have started.
   const peers = command.device.channels?.peersOf(command);
@@ -31,7 +31,7 @@ export function rootsOf(core: Core, awaited: readonly Event[]): Event[] {
   const searched = new Set<string>();
   for (const event of reached) {
     if (!(event instanceof Command)) continue;
-    // All commands at the gate of one device wait for the same ones, so its list is made only once for them.
+    // All commands at the reprogramLock of one device wait for the same ones, so its list is made only once for them.
     const key = event.status === CL_RUNNING ? `event ${event.id}` : `device ${event.device.id}`;
     const onDevice = (): Command[] => (searched.size < searched.add(key).size ? pendingOn(core, event.device) : []);
     for (const blocker of blockersOf(event, onDevice)) reached.add(blocker);
@@ -41,8 +41,8 @@ export function rootsOf(core: Core, awaited: readonly Event[]): Event[] {
 }
 
 function listed(lines: string[]): string[] {
-  const left = lines.length - MOST_LISTED;
-  return left > 0 ? [...lines.slice(0, MOST_LISTED), `and ${left} more`] : lines;
+  const left = lines.length - MAX_LISTED;
+  return left > 0 ? [...lines.slice(0, MAX_LISTED), `and ${left} more`] : lines;
 }
 
 function describeUserEvent(event: Event): string {

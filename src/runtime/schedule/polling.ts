@@ -5,7 +5,7 @@ import { giveUpOn } from './deadlock.js';
 
 /** A poll takes this share of the time already spent polling, so a host sees an end or a deadline within 1%. */
 const GROWTH = 0.01;
-const LONGEST_IDLE_POLL_NS = 1e6;
+const MAX_IDLE_POLL_NS = 1e6;
 
 /** Makes a busy-wait end in a few thousand calls, however long the command takes. */
 export class Polling {
@@ -34,7 +34,7 @@ export class Polling {
       this.reset();
       throw giveUpOn(core, `polling with ${call}`, 'CL_OUT_OF_RESOURCES', [event]);
     }
-    const extraNs = Math.floor(Math.min(this.polledNs * GROWTH, busy ? Infinity : LONGEST_IDLE_POLL_NS));
+    const extraNs = Math.floor(Math.min(this.polledNs * GROWTH, busy ? Infinity : MAX_IDLE_POLL_NS));
     this.polledNs += Math.max(extraNs, core.callNs);
     if (extraNs <= core.callNs) return;
     const limitNs = timeline.now + extraNs - core.callNs;

@@ -6,7 +6,7 @@ import type { Event } from '../objects/event.js';
 import { addDependencies, releaseWaiters } from './dependencies.js';
 import type { Timeline } from './timeline.js';
 
-const LEAST_CHANNEL_STEP_NS = 1000;
+const MIN_CHANNEL_STEP_NS = 1000;
 
 /** A clock of the host's that shares the board's time. */
 export interface JoinedClock {
@@ -72,9 +72,9 @@ export class Scheduler {
       return true;
     }
     // Waiting until after whatever happens next lets a command be overtaken by others of any length.
-    const { chance } = this.core;
-    if (!chance.holdsBack() || this.timeline.nextNs === Infinity) return false;
-    this.timeline.set(command, this.timeline.nextNs + chance.delayNs());
+    const { random } = this.core;
+    if (!random.holdsBack() || this.timeline.nextNs === Infinity) return false;
+    this.timeline.set(command, this.timeline.nextNs + random.delayNs());
     return true;
   }
 
@@ -147,7 +147,7 @@ export class Scheduler {
     do {
       const busy = core.devices.length > 1 ? core.devices.filter(({ channels }) => channels?.busy) : [];
       const launchNs = Math.min(...busy.map(({ board }) => board.driver.launchNs));
-      reachedNs += busy.length > 1 ? Math.max(launchNs, LEAST_CHANNEL_STEP_NS) : Infinity;
+      reachedNs += busy.length > 1 ? Math.max(launchNs, MIN_CHANNEL_STEP_NS) : Infinity;
       for (const { channels } of core.devices) channels?.advance(Math.min(reachedNs, dueNs()));
     } while (reachedNs < dueNs());
   }
@@ -155,7 +155,7 @@ export class Scheduler {
   /** Does the next thing that is due by `limitNs`, if there is one. */
   private step(limitNs: number): boolean {
     const { timeline, core } = this;
-    if (core.linkedLaunches > 0) this.advanceChannels(limitNs);
+    if (core.channelLaunches > 0) this.advanceChannels(limitNs);
     const { nextNs } = timeline;
     if (nextNs > limitNs || nextNs === Infinity) return false;
     if (this.joined && this.joined.readNs() < nextNs) {

@@ -109,7 +109,7 @@ describe('logic that is carried round a loop', () => {
 });
 
 describe("the inner loop of Spector's matrix product", () => {
-  const source = readFileSync(new URL('../../validation/spector/matrix-product.cl', import.meta.url), 'utf8');
+  const source = readFileSync(new URL('../../../validation/spector/matrix-product.cl', import.meta.url), 'utf8');
   // The board takes 1.07, 1.9 and 1.8 cycles an iteration.
   for (const [knobs, ii] of [
     ['-DTILE=16 -DUNROLL=4 -DSIMD=4', 1],

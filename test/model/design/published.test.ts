@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { loadBoard } from '#src/boards/catalog.js';
 import { buildDesign } from '#src/model/design/build-design.js';
+import { BOARD, HISTOGRAMS, MATRIX_PRODUCTS, MERGE_SORTS } from '../../../validation/spector/designs.js';
 import { programOf } from '../../support/compile.js';
-import { BOARD, HISTOGRAMS, MATRIX_PRODUCTS, MERGE_SORTS } from '../../validation/spector/designs.js';
 
 describe('the first and last fitted design of each Spector family', () => {
   for (const { source, options, area, clockMhz } of [MATRIX_PRODUCTS, HISTOGRAMS, MERGE_SORTS].flatMap((family) => [

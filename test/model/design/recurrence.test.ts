@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { criticalRecurrence, type Edge } from '#src/model/design/recurrence.js';
+import { criticalRecurrence, type Edge } from '#src/model/design/scheduling/recurrence.js';
 
 /** The greatest latency for each iteration over all simple cycles, by trying every one. */
 function worstRatio(edges: Edge<number>[]): number {

@@ -2,9 +2,9 @@ import type uPlot from 'uplot';
 import type { SpanData, SpanLabel } from '../data.js';
 import { font } from './chart.js';
 import { colour } from './dom.js';
-import { LANE_HEIGHT, laneTop, type PlacedTrack } from './layout.js';
+import { type PlacedTrack, ROW_HEIGHT, rowTop } from './layout.js';
 
-const BAR_HEIGHT = LANE_HEIGHT - 3;
+const BAR_HEIGHT = ROW_HEIGHT - 3;
 const NARROWEST_LABELLED = 24;
 
 interface Phase {
@@ -40,9 +40,9 @@ class TrackPainter {
     this.context.fillStyle = colour('rule');
     this.context.fillRect(0, this.y(track.top), left + width, 1);
     this.context.fillStyle = colour('text');
-    this.text(track.name, 0, left - 8, this.y(laneTop(track, 0) + LANE_HEIGHT / 2));
-    for (const [lane, spans] of track.lanes.entries()) {
-      for (const phase of PHASES) this.paintPhase(spans, phase, this.y(laneTop(track, lane) + LANE_HEIGHT / 2));
+    this.text(track.name, 0, left - 8, this.y(rowTop(track, 0) + ROW_HEIGHT / 2));
+    for (const [row, spans] of track.rows.entries()) {
+      for (const phase of PHASES) this.paintPhase(spans, phase, this.y(rowTop(track, row) + ROW_HEIGHT / 2));
     }
   }
 

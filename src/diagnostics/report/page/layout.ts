@@ -1,15 +1,15 @@
-import { packLanes } from '../../lanes.js';
+import { packRows } from '../../rows.js';
 import type { SpanData, TimelineData } from '../data.js';
 
-export const LANE_HEIGHT = 20;
+export const ROW_HEIGHT = 20;
 const TRACK_GAP = 8;
-const MOST_LANES = 5;
+const MAX_ROWS = 5;
 
 export interface PlacedTrack {
   name: string;
   top: number;
   height: number;
-  lanes: SpanData[][];
+  rows: SpanData[][];
 }
 
 export function firstStamp([, start, , queued]: SpanData): number {
@@ -19,21 +19,21 @@ export function firstStamp([, start, , queued]: SpanData): number {
 export function placeTracks({ tracks }: TimelineData): PlacedTrack[] {
   let bottom = 0;
   return tracks.map(({ name, spans }) => {
-    const lanes = packLanes(spans, firstStamp, MOST_LANES);
-    const placed = { name, top: bottom, height: lanes.length * LANE_HEIGHT + TRACK_GAP, lanes };
+    const rows = packRows(spans, firstStamp, MAX_ROWS);
+    const placed = { name, top: bottom, height: rows.length * ROW_HEIGHT + TRACK_GAP, rows };
     bottom += placed.height;
     return placed;
   });
 }
 
-export function laneTop(track: PlacedTrack, lane: number): number {
-  return track.top + TRACK_GAP / 2 + lane * LANE_HEIGHT;
+export function rowTop(track: PlacedTrack, row: number): number {
+  return track.top + TRACK_GAP / 2 + row * ROW_HEIGHT;
 }
 
-/** The span running nearest to `time` in the lane at height `y`, or else one that is waiting then. */
+/** The span running nearest to `time` in the row at height `y`, or else one that is waiting then. */
 export function spanAt(tracks: PlacedTrack[], y: number, time: number, slack: number): SpanData | undefined {
   const track = tracks.find(({ top, height }) => y >= top && y < top + height);
-  const spans = track?.lanes[Math.floor((y - laneTop(track, 0)) / LANE_HEIGHT)] ?? [];
+  const spans = track?.rows[Math.floor((y - rowTop(track, 0)) / ROW_HEIGHT)] ?? [];
   return (
     spans.find(([, start, end]) => start <= time && time <= end) ??
     spans.find(([, start, end]) => start - slack <= time && time <= end + slack) ??

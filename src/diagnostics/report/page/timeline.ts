@@ -8,7 +8,7 @@ import { firstStamp, placeTracks, spanAt } from './layout.js';
 
 const NAME_WIDTH = 190;
 const AXIS_HEIGHT = 30;
-const SHORTEST_VIEW_NS = 10;
+const MIN_VIEW_NS = 10;
 const UNITS = ['ns', 'us', 'ms', 's'];
 
 /** Ticks share a unit and have as many digits as their spacing needs, so they differ at any zoom. */
@@ -38,7 +38,7 @@ function zoomControls(plot: uPlot, first: number, last: number): HTMLElement[] {
   /** Scales the view about a point given as a fraction of its width, then moves it by a fraction of its width. */
   const change = (factor: number, about: number, shift = 0): void => {
     const { min = first, max = last } = plot.scales.x;
-    const length = Math.min(last - first, Math.max(SHORTEST_VIEW_NS, (max - min) * factor));
+    const length = Math.min(last - first, Math.max(MIN_VIEW_NS, (max - min) * factor));
     const wanted = min + (max - min - length) * about + shift * length;
     const from = Math.max(first, Math.min(wanted, last - length));
     plot.setScale('x', { min: from, max: from + length });
@@ -64,7 +64,7 @@ export function renderTimeline(data: TimelineData, firstSpans = Number.POSITIVE_
   const tracks = placeTracks(data);
   const spans = data.tracks.flatMap((track) => track.spans);
   const first = spans.reduce((least, span) => Math.min(least, firstStamp(span)), Number.POSITIVE_INFINITY);
-  const last = spans.reduce((most, span) => Math.max(most, span[2]), first + SHORTEST_VIEW_NS);
+  const last = spans.reduce((most, span) => Math.max(most, span[2]), first + MIN_VIEW_NS);
   const view = element('span', 'view muted');
   const tooltip = element('div', 'tooltip');
 
@@ -112,7 +112,7 @@ export function renderTimeline(data: TimelineData, firstSpans = Number.POSITIVE_
   );
   plot.over.append(tooltip);
   const cut = data.tracks[0].spans[firstSpans];
-  if (cut) plot.setScale('x', { min: first, max: Math.max(cut[1], first + SHORTEST_VIEW_NS) });
+  if (cut) plot.setScale('x', { min: first, max: Math.max(cut[1], first + MIN_VIEW_NS) });
   return element('div', 'timeline', element('div', 'controls', view, ...zoomControls(plot, first, last)), holder);
 }
 

@@ -1,8 +1,8 @@
 import { accessSize, elementCount, sizeOf } from '../../../compiler/ir/layout.js';
 import type { AddressSpace, Block, Instruction, Value } from '../../../compiler/ir/types.js';
+import type { AffineExpr, AffineExprs } from './affine.js';
 import { constantOf, type KernelGraph } from './graph.js';
-import type { Linear, LinearForms } from './linear.js';
-import { isAllocation, mayAlias, type PointerRoots, type Root } from './pointers.js';
+import { isAllocation, mayAlias, type UnderlyingObject, type UnderlyingObjects } from './pointers.js';
 
 export type Direction = 'read' | 'write';
 
@@ -16,9 +16,9 @@ export interface Access {
   block: Block;
   direction: Direction;
   space: AddressSpace;
-  roots: Root[];
+  roots: UnderlyingObject[];
   pointer: Value;
-  address: Linear;
+  address: AffineExpr;
   /** The same for accesses whose addresses differ by a constant. */
   key: string;
   bytes: number;
@@ -27,13 +27,13 @@ export interface Access {
 /** A copy or fill of unknown length moves this much at a time. */
 const UNKNOWN_LENGTH_BYTES = 4;
 /** Assumed: the widest port that the compiler builds by merging. */
-const WIDEST_MERGE_BYTES = 256;
+const MAX_MERGE_BYTES = 256;
 
 export function conflicts(first: Access, second: Access): boolean {
   return first.space === second.space && mayAlias(first.roots, second.roots);
 }
 
-function touches(instruction: Instruction, roots: PointerRoots): [Direction, Value, number][] {
+function touches(instruction: Instruction, roots: UnderlyingObjects): [Direction, Value, number][] {
   const [first, second, third] = instruction.operands;
   const moved = (bytes: number): [Direction, Value, number][] => [
     ['read', second, bytes],
@@ -68,7 +68,7 @@ function touches(instruction: Instruction, roots: PointerRoots): [Direction, Val
 }
 
 /** One access for each pointer that an instruction goes through, in pipeline order. */
-export function findAccesses(graph: KernelGraph, roots: PointerRoots, forms: LinearForms): Access[] {
+export function findAccesses(graph: KernelGraph, roots: UnderlyingObjects, forms: AffineExprs): Access[] {
   return graph.instructions.flatMap((leader) =>
     touches(leader, roots).map(([direction, pointer, bytes]): Access => {
       const address = forms.of(pointer);
@@ -136,7 +136,7 @@ function joinRuns(graph: KernelGraph, family: Access[]): Access[] {
   for (const access of family.toSorted((a, b) => a.address.offset - b.address.offset)) {
     const run = runs.at(-1);
     const start = access.address.offset - (run?.address.offset ?? 0);
-    if (!run || start > run.bytes || start + access.bytes > WIDEST_MERGE_BYTES) {
+    if (!run || start > run.bytes || start + access.bytes > MAX_MERGE_BYTES) {
       runs.push({ ...access, instructions: [access.leader] });
       continue;
     }

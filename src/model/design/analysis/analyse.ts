@@ -1,17 +1,17 @@
 import type { Instruction, Kernel } from '../../../compiler/ir/types.js';
 import { type Access, findAccesses, mergeAccesses } from './accesses.js';
+import { AffineExprs } from './affine.js';
 import { KernelGraph } from './graph.js';
-import { Influences } from './influence.js';
-import { LinearForms } from './linear.js';
-import { PointerRoots } from './pointers.js';
+import { IdDependences } from './id-dependence.js';
+import { UnderlyingObjects } from './pointers.js';
 import { Strides } from './strides.js';
 import { Widths } from './widths.js';
 
 /** What can be known about a kernel's code, whatever the board and the attributes. */
 export interface Analysis {
   graph: KernelGraph;
-  influences: Influences;
-  forms: LinearForms;
+  idDependences: IdDependences;
+  forms: AffineExprs;
   strides: Strides;
   widths: Widths;
   /** One for each instruction and pointer, in pipeline order. */
@@ -36,16 +36,16 @@ function findAbsent(graph: KernelGraph, ports: Access[]): Set<Instruction> {
 
 export function analyse(kernel: Kernel): Analysis {
   const graph = new KernelGraph(kernel);
-  const roots = new PointerRoots(graph);
-  const influences = new Influences(graph, roots);
-  const forms = new LinearForms(graph);
+  const roots = new UnderlyingObjects(graph);
+  const idDependences = new IdDependences(graph, roots);
+  const forms = new AffineExprs(graph);
   const accesses = findAccesses(graph, roots, forms);
   const ports = mergeAccesses(graph, accesses);
   return {
     graph,
-    influences,
+    idDependences,
     forms,
-    strides: new Strides(graph, forms, influences),
+    strides: new Strides(graph, forms, idDependences),
     widths: new Widths(graph),
     accesses,
     ports,

@@ -4,19 +4,19 @@ import type { KernelGraph } from './graph.js';
 export type Allocation = Instruction & { op: 'alloca' };
 
 /** What a pointer points into. */
-export type Root = Parameter | Allocation | Variable;
+export type UnderlyingObject = Parameter | Allocation | Variable;
 
-export function isParameter(root: Root): root is Parameter {
+export function isParameter(root: UnderlyingObject): root is Parameter {
   return 'passing' in root;
 }
 
-export function isAllocation(root: Root): root is Allocation {
+export function isAllocation(root: UnderlyingObject): root is Allocation {
   return 'allocated' in root;
 }
 
 /** Traces each pointer back to the arguments and variables that it may point into. */
-export class PointerRoots {
-  private readonly roots = new Map<Instruction, Set<Root>>();
+export class UnderlyingObjects {
+  private readonly roots = new Map<Instruction, Set<UnderlyingObject>>();
 
   constructor(graph: KernelGraph) {
     const pending = new Set(graph.instructions.filter(({ op, type }) => type.kind === 'pointer' && op !== 'load'));
@@ -33,7 +33,7 @@ export class PointerRoots {
   }
 
   /** Empty when the pointer was loaded or made from an integer. */
-  of(pointer: Value): Root[] {
+  of(pointer: Value): UnderlyingObject[] {
     if (pointer.type.kind !== 'pointer') return [];
     if (pointer.kind === 'parameter') return [pointer];
     if (pointer.kind === 'variable') return [pointer.variable];
@@ -41,13 +41,14 @@ export class PointerRoots {
   }
 }
 
-export function isRestricted(root: Root): boolean {
+export function isRestricted(root: UnderlyingObject): boolean {
   return isParameter(root) && root.qualifiers.includes('restrict');
 }
 
 /** Two buffer arguments may be one buffer, as far as the compiler knows, unless one of them is `restrict`. */
-export function mayAlias(first: Root[], second: Root[]): boolean {
-  const unrestricted = (root: Root): boolean => isParameter(root) && root.passing === 'buffer' && !isRestricted(root);
+export function mayAlias(first: UnderlyingObject[], second: UnderlyingObject[]): boolean {
+  const unrestricted = (root: UnderlyingObject): boolean =>
+    isParameter(root) && root.passing === 'buffer' && !isRestricted(root);
   if (first.length === 0 || second.length === 0) return true;
   return first.some((root) => second.includes(root)) || (first.some(unrestricted) && second.some(unrestricted));
 }

@@ -1,21 +1,21 @@
 import type { Instruction } from '../../../compiler/ir/types.js';
+import { type AffineExpr, type AffineExprs, type Atom, combine, isInstruction } from './affine.js';
 import type { BlockLoop, KernelGraph } from './graph.js';
-import type { Influences } from './influence.js';
-import { type Atom, combine, isInstruction, type Linear, type LinearForms } from './linear.js';
+import type { IdDependences } from './id-dependence.js';
 
 /** How far a value moves in one step: a number, `Infinity` if evenly but by a run-time amount, `NaN` if unevenly. */
 export type Stride = number;
 
 interface Induction {
   loop: BlockLoop;
-  initial: Linear;
-  step: Linear;
+  initial: AffineExpr;
+  step: AffineExpr;
 }
 
 /** Buffers start on a multiple of this many bytes, and no coarser alignment matters. */
 const BEST_ALIGNMENT = 1024;
 /** How deep products and counters are followed into one another. */
-const DEEPEST = 6;
+const MAX_DEPTH = 6;
 
 function powerOfTwoFactor(value: number): number {
   const low = Math.abs(value) % BEST_ALIGNMENT;
@@ -32,8 +32,8 @@ export class Strides {
 
   constructor(
     graph: KernelGraph,
-    private readonly forms: LinearForms,
-    private readonly influences: Influences,
+    private readonly forms: AffineExprs,
+    private readonly idDependences: IdDependences,
   ) {
     for (const phi of graph.instructions) {
       const loop = graph.carryingLoop(phi);
@@ -42,23 +42,23 @@ export class Strides {
       if (new Set(initial).size !== 1 || new Set(next).size !== 1) continue;
       const step = combine(forms.of(next[0]), forms.of(phi), -1);
       const varies = (atom: Atom): boolean =>
-        isInstruction(atom) && loop.blocks.has(atom.block) && influences.of(atom) !== 0;
+        isInstruction(atom) && loop.blocks.has(atom.block) && idDependences.of(atom) !== 0;
       if (![...step.terms.keys()].some(varies)) this.inductions.set(phi, { loop, initial: forms.of(initial[0]), step });
     }
   }
 
   /** From one work-item to its neighbour in x. */
-  acrossLanes(form: Linear): Stride {
+  acrossLanes(form: AffineExpr): Stride {
     return this.strideOf(form, 0, (atom) => {
-      if (!this.influences.differsByLane(atom)) return 0;
+      if (!this.idDependences.differsByLane(atom)) return 0;
       return isLaneId(atom) ? 1 : undefined;
     });
   }
 
   /** From one iteration to the next. The counters of inner loops are taken at their start. */
-  acrossIterations(form: Linear, loop: BlockLoop): Stride {
+  acrossIterations(form: AffineExpr, loop: BlockLoop): Stride {
     return this.strideOf(form, 0, (atom) => {
-      if (!loop.blocks.has(atom.block) || atom.op === 'workItem' || this.influences.of(atom) === 0) return 0;
+      if (!loop.blocks.has(atom.block) || atom.op === 'workItem' || this.idDependences.of(atom) === 0) return 0;
       const induction = this.inductions.get(atom);
       if (induction?.loop !== loop) return undefined;
       return induction.step.terms.size > 0 ? Infinity : induction.step.offset;
@@ -66,16 +66,16 @@ export class Strides {
   }
 
   /** The greatest power of two known to divide the form's value in the first of `simd` lanes. */
-  alignmentOf({ offset, terms }: Linear, simd: number, depth = 0): number {
+  alignmentOf({ offset, terms }: AffineExpr, simd: number, depth = 0): number {
     const factors = [...terms].map(([atom, scale]) => powerOfTwoFactor(scale) * this.atomAlignment(atom, simd, depth));
     return Math.min(powerOfTwoFactor(offset), ...factors);
   }
 
   private atomAlignment(atom: Atom, simd: number, depth: number): number {
     if (atom.type.kind === 'pointer' && !isInstruction(atom)) return BEST_ALIGNMENT;
-    if (!isInstruction(atom) || depth > DEEPEST) return 1;
-    if (isLaneId(atom)) return this.influences.differsByLane(atom) ? simd : 1;
-    const alignment = (form: Linear): number => this.alignmentOf(form, simd, depth + 1);
+    if (!isInstruction(atom) || depth > MAX_DEPTH) return 1;
+    if (isLaneId(atom)) return this.idDependences.differsByLane(atom) ? simd : 1;
+    const alignment = (form: AffineExpr): number => this.alignmentOf(form, simd, depth + 1);
     const induction = this.inductions.get(atom);
     if (induction) return Math.min(alignment(induction.initial), alignment(induction.step));
     if (atom.op !== 'mul' && atom.op !== 'and') return 1;
@@ -84,8 +84,8 @@ export class Strides {
   }
 
   /** `known` gives the stride of the atoms that it can speak for. The others are worked out from their operands. */
-  private strideOf(form: Linear, depth: number, known: (atom: Instruction) => Stride | undefined): Stride {
-    const inner = (operand: Linear): Stride => (depth > DEEPEST ? NaN : this.strideOf(operand, depth + 1, known));
+  private strideOf(form: AffineExpr, depth: number, known: (atom: Instruction) => Stride | undefined): Stride {
+    const inner = (operand: AffineExpr): Stride => (depth > MAX_DEPTH ? NaN : this.strideOf(operand, depth + 1, known));
     let total = 0;
     for (const [atom, coefficient] of form.terms) {
       if (!isInstruction(atom)) continue;
@@ -95,7 +95,7 @@ export class Strides {
     return total;
   }
 
-  private derivedStride(atom: Instruction, strideOf: (form: Linear) => Stride): Stride {
+  private derivedStride(atom: Instruction, strideOf: (form: AffineExpr) => Stride): Stride {
     const induction = this.inductions.get(atom);
     if (induction) return strideOf(induction.step) === 0 ? strideOf(induction.initial) : NaN;
     if (atom.op === 'phi' || atom.op === 'load' || atom.operands.length !== 2) return NaN;

@@ -1,0 +1,247 @@
+/**
+ * Memory accesses of a bundle whose lanes have different addresses.
+ *
+ * Dense: the lanes touch neighbouring elements, so `checkedAddress` checks the two ends and gives one address. When that is
+ * not enough (a lane would leave the buffer, an index wraps, a store is masked), it goes lane by lane and gives the
+ * address of a staging area instead. Scattered: `checkedAddress` gives an address for each lane.
+ */
+import { bitWidth, type Field, integerOf, type Node, type NodeOf } from '../../lower/scalar-ir.js';
+import type { Push } from '../code.js';
+import { emitBoundsCheck } from '../scalar-nodes.js';
+import { emitCopy, storeInstruction } from '../scalar-operations.js';
+import type { Bundle } from './bundle.js';
+import { type Linear, wrapSense } from './shapes.js';
+import { LOW_WORDS, lanesInPart, shuffleWords, VECTOR_BYTES } from './vectors.js';
+
+/** Offsets in the scratch area. */
+const SCRATCH = { offsets: 0, addresses: 128, staging: 256 };
+export const MAX_ACCESS_BYTES = 256;
+
+function scratch(bundle: Bundle, part: keyof typeof SCRATCH): number {
+  return bundle.kernel.layout.scratch + SCRATCH[part];
+}
+
+export function emitLocate(bundle: Bundle, checkedAddress: NodeOf<'checkedAddress'>): void {
+  if (bundle.shapes.of(checkedAddress)) emitDenseLocate(bundle, checkedAddress);
+  else emitScatteredLocate(bundle, checkedAddress);
+}
+
+function emitDenseLocate(bundle: Bundle, checkedAddress: NodeOf<'checkedAddress'>): void {
+  const { code, fn } = bundle;
+  const [offset, limit, base] = checkedAddress.args;
+  const bytes = Number(integerOf(checkedAddress.args[4]));
+  const [address] = fn.registers.of(checkedAddress);
+  const isRead = checkedAddress.site.direction === 'read';
+  const addBase = (): void => {
+    code.op('i32.wrap_i64');
+    fn.push(base);
+    code.op('i32.add');
+  };
+  code.block((done) => {
+    code.block((laneByLane) => {
+      if (!isRead) code.get(bundle.mask).i32(bundle.fullMask).op('i32.ne').branchIf(laneByLane);
+      for (const doubted of doubtedNodes(bundle, offset)) {
+        pushWraps(bundle, doubted);
+        code.branchIf(laneByLane);
+      }
+      for (const distance of [0, bytes * (bundle.lanes - 1)]) {
+        fn.push(offset);
+        code.i64(distance).op('i64.add');
+        fn.push(limit);
+        code.op('i64.ge_u').branchIf(laneByLane);
+      }
+      fn.push(offset);
+      addBase();
+      code.set(address).branch(done);
+    });
+    checkEachLane(bundle, checkedAddress, (pushOffset) => {
+      const pushAddress = (): void => {
+        pushOffset();
+        addBase();
+      };
+      if (isRead) emitCopy(code, bytes, () => pushStaged(bundle, bytes), pushAddress);
+      else {
+        bundle.pushLaneAddress(4);
+        pushAddress();
+        code.access('i32.store', scratch(bundle, 'addresses'));
+      }
+    });
+    pushStaging(bundle);
+    code.set(address);
+  });
+}
+
+function doubtedNodes(bundle: Bundle, node: Node): Set<Node> {
+  const nodes = bundle.readThrough(node, bundle.block);
+  return new Set(nodes.filter((source) => bundle.shapes.of(source)?.wrapCheckCost && wrapSense(source)));
+}
+
+/** Whether the node's operand passes the end of its range between the first lane and the last. */
+function pushWraps(bundle: Bundle, node: Node): void {
+  const [operand] = node.args;
+  const type = operand.type as 'i32' | 'i64';
+  const span = (bundle.shapes.of(operand) as Linear).stride * BigInt(bundle.lanes - 1);
+  const isSigned = wrapSense(node) === 'signed';
+  const least = isSigned ? -(1n << BigInt(bitWidth(type) - 1)) : 0n;
+  const greatest = least + (1n << BigInt(bitWidth(type))) - 1n;
+  bundle.fn.push(operand);
+  bundle.code.constant(type, (span > 0n ? greatest : least) - span);
+  bundle.code.op(`${type}.${span > 0n ? 'gt' : 'lt'}_${isSigned ? 's' : 'u'}`);
+}
+
+function checkEachLane(
+  bundle: Bundle,
+  checkedAddress: NodeOf<'checkedAddress'>,
+  then?: (pushOffset: Push) => void,
+): void {
+  const { code, fn } = bundle;
+  const [offset, limit] = checkedAddress.args;
+  const isLinear = bundle.shapeOf(offset) !== undefined;
+  const pushOffset: Push = () =>
+    isLinear ? bundle.pushAtLane(offset) : bundle.pushSpilled('i64', scratch(bundle, 'offsets'));
+  if (!isLinear) bundle.spill(offset, scratch(bundle, 'offsets'));
+  bundle.forEachLane(() => {
+    pushOffset();
+    fn.push(limit);
+    code.op('i64.ge_u').if(() => {
+      bundle.blame(() => code.get(bundle.lane));
+      fn.stopOutOfBounds(checkedAddress, pushOffset);
+    });
+    then?.(pushOffset);
+  });
+}
+
+function pushStaging(bundle: Bundle): void {
+  bundle.code.get(bundle.fn.workspace).i32(scratch(bundle, 'staging')).op('i32.add');
+}
+
+function pushStaged(bundle: Bundle, bytes: number): void {
+  bundle.pushLaneAddress(bytes).i32(scratch(bundle, 'staging')).op('i32.add');
+}
+
+function emitScatteredLocate(bundle: Bundle, checkedAddress: NodeOf<'checkedAddress'>): void {
+  const { code, fn } = bundle;
+  const [offset, limit, base] = checkedAddress.args;
+  bundle.define(checkedAddress, (part) => {
+    bundle.pushPart(offset, 2 * part);
+    bundle.pushPart(offset, 2 * part + 1);
+    shuffleWords(code, LOW_WORDS);
+    bundle.pushPart(base, part);
+    code.op('i32x4.add');
+  });
+  if (bundle.isUniform(offset)) {
+    emitBoundsCheck(fn, checkedAddress, () => bundle.blame());
+    return;
+  }
+  // An offset is outside when it, or its distance to the last good offset, is negative.
+  for (const part of bundle.parts('i64')) {
+    fn.push(limit);
+    code.i64(1).op('i64.sub').op('i64x2.splat');
+    bundle.pushPart(offset, part);
+    code.op('i64x2.sub');
+    bundle.pushPart(offset, part);
+    code.op('v128.or');
+    if (part > 0) code.op('v128.or');
+  }
+  code.op('i64x2.bitmask').if(() => {
+    checkEachLane(bundle, checkedAddress);
+    // Only idle lanes were outside. They read from address 0 instead, where nothing lives.
+    bundle.define(checkedAddress, (part) => {
+      bundle.pushPart(checkedAddress, part);
+      bundle.pushLaneMask(bundle.mask, 'i32', part);
+      code.op('v128.and');
+    });
+  });
+}
+
+/** Pushes the address of a lane's element, less the constant that it returns. */
+function pushAddress(bundle: Bundle, address: Node, lane: number): number {
+  const shape = bundle.shapeOf(address);
+  if (shape) bundle.pushScalar(address);
+  else bundle.pushLane(address, lane);
+  return Number(shape?.stride ?? 0n) * lane;
+}
+
+function isPacked(bundle: Bundle, address: Node, field: Field): boolean {
+  return bundle.shapeOf(address)?.stride === BigInt(field.bytes);
+}
+
+export function emitLoad(bundle: Bundle, load: NodeOf<'load'>): void {
+  const { code } = bundle;
+  const { field } = load;
+  const [address] = load.args;
+  const count = lanesInPart(load.type);
+  const laneBytes = VECTOR_BYTES / count;
+  bundle.define(load, (part) => {
+    if (isPacked(bundle, address, field)) {
+      const offset = pushAddress(bundle, address, part * count);
+      if (field.bytes === laneBytes) code.access('v128.load', offset);
+      else if (field.bytes === 2) code.access('v128.load16x4_u', offset);
+      else code.access('v128.load32_zero', offset).op('i16x8.extend_low_i8x16_u').op('i32x4.extend_low_i16x8_u');
+      return;
+    }
+    // Each lane's instruction takes its address from under the vector, so the last lane's goes on the stack first.
+    const lanes = Array.from({ length: count }, (_, lane) => count - 1 - lane);
+    const offsets = lanes.map((lane) => pushAddress(bundle, address, part * count + lane) + field.offset).reverse();
+    code.constant('v128', 0n);
+    for (const [lane, offset] of offsets.entries()) {
+      code.access(`v128.load${field.bytes * 8}_lane`, offset, (lane * laneBytes) / field.bytes);
+    }
+  });
+}
+
+export function emitStore(bundle: Bundle, store: NodeOf<'store'>): void {
+  const { code } = bundle;
+  const [address, ...values] = store.args;
+  const shape = bundle.shapeOf(address);
+  const storeLane = (lane: number): void => {
+    for (const [index, field] of store.fields.entries()) {
+      const offset = pushAddress(bundle, address, lane);
+      bundle.pushLane(values[index], lane);
+      code.access(storeInstruction(field), offset + field.offset);
+    }
+  };
+  const lanes = Array.from({ length: bundle.lanes }, (_, lane) => lane);
+  if (!shape || shape.stride === 0n) {
+    for (const lane of lanes)
+      code
+        .get(bundle.mask)
+        .i32(2 ** lane)
+        .op('i32.and')
+        .if(() => storeLane(lane));
+    return;
+  }
+  if (isPacked(bundle, address, store.fields[0])) emitPackedStore(bundle, address, values[0], store.fields[0]);
+  else lanes.forEach(storeLane);
+  const bytes = Number(shape.stride);
+  bundle.pushScalar(address);
+  pushStaging(bundle);
+  code.op('i32.eq').if(() =>
+    bundle.forEachLane(() =>
+      emitCopy(
+        code,
+        bytes,
+        () => bundle.pushSpilled('i32', scratch(bundle, 'addresses')),
+        () => pushStaged(bundle, bytes),
+      ),
+    ),
+  );
+}
+
+function emitPackedStore(bundle: Bundle, address: Node, value: Node, field: Field): void {
+  const { code } = bundle;
+  const count = lanesInPart(value.type);
+  for (const part of bundle.parts(value.type)) {
+    const offset = pushAddress(bundle, address, part * count);
+    bundle.pushPart(value, part);
+    if (field.bytes * count === VECTOR_BYTES) code.access('v128.store', offset);
+    else {
+      const lowBytes = Array.from(
+        { length: VECTOR_BYTES },
+        (_, byte) => (Math.floor(byte / field.bytes) * 4 + (byte % field.bytes)) % VECTOR_BYTES,
+      );
+      code.constant('v128', 0n).op('i8x16.shuffle', ...lowBytes);
+      code.access(`v128.store${field.bytes * count * 8}_lane`, offset, 0);
+    }
+  }
+}

@@ -1,0 +1,249 @@
+import { alignUp } from '../ir/layout.js';
+import type { AccessSite, Node, ScalarBlock, ScalarKernel } from '../lower/scalar-ir.js';
+import { HEADER, STATUS, TRIPS } from '../lower/workspace-layout.js';
+import { Code, type Label, type Push } from './code.js';
+import { encodeModule, Imports } from './module.js';
+import { Registers, type Representation } from './registers.js';
+import { valueType } from './scalar-operations.js';
+
+/** Above this size, one `memory.fill` clears private memory faster than single stores. */
+const INLINE_CLEAR_BYTES = 256;
+
+export interface WorkGroupCode {
+  bytes: Uint8Array<ArrayBuffer>;
+  lanes: number;
+  /** The private memory and saved values of one bundle. */
+  frameBytes: number;
+}
+
+/**
+ * The frame of the one function that a kernel becomes: `run(workspace, resumePoint)`. It takes a run of one group's
+ * work-items, a bundle of `lanes` neighbours in x at a time, each as far as its next barrier or its end. It returns
+ * where they all stopped, or at once when a bundle pauses or faults, and leaves its position in the workspace.
+ */
+export class WorkGroupFunction {
+  readonly code = new Code(['i32', 'i32'], ['i32']);
+  readonly imports = new Imports();
+  readonly registers: Registers;
+  readonly workspace = 0;
+  readonly resumePoint = 1;
+  readonly localId = [0, 1, 2].map(() => this.code.local('i32'));
+  readonly item = this.code.local('i32');
+  readonly frame = this.code.local('i32');
+  /** How many work-items the bundle has. */
+  readonly bundleSize = this.code.local('i32');
+  private readonly fuel = this.code.local('i64');
+  private readonly status = this.code.local('i32');
+  private readonly savedStart: number;
+  private exit: Label = 0;
+  private nextBundle: Label = 0;
+
+  constructor(
+    readonly kernel: ScalarKernel,
+    readonly lanes: number,
+    representation: Representation,
+  ) {
+    this.registers = new Registers(this.code, kernel, representation);
+    this.savedStart = alignUp(kernel.layout.privateBytes * lanes, 16);
+  }
+
+  build(emitBundle: () => void): WorkGroupCode {
+    const { code } = this;
+    const position: [local: number, offset: number][] = [
+      ...this.localId.map((local, dimension): [number, number] => [local, HEADER.localId + dimension * 4]),
+      [this.item, HEADER.item],
+      [this.frame, HEADER.frame],
+    ];
+    for (const [local, offset] of position) this.read(offset).set(local);
+    this.read(HEADER.fuel, 'f64').op('i64.trunc_sat_f64_s').set(this.fuel);
+    if (this.kernel.usesLocalMemory)
+      code
+        .get(this.resumePoint)
+        .op('i32.eqz')
+        .if(() => this.clearLocalMemory());
+    this.exit = code.open('block');
+    code.loop((start) => {
+      this.measureBundle();
+      code.block((end) => {
+        this.nextBundle = end;
+        emitBundle();
+      });
+      if (this.kernel.hasBarrier) this.checkArrival();
+      if (this.lanes === 1) this.noteTrips();
+      this.advance(start);
+    });
+    code.close();
+    for (const [local, offset] of position) this.write(offset, () => code.get(local));
+    this.write(HEADER.fuel, () => code.get(this.fuel).op('f64.convert_i64_s'), 'f64');
+    code.get(this.status);
+    return { bytes: encodeModule(this.imports, 'run', code), lanes: this.lanes, frameBytes: this.frameBytes };
+  }
+
+  read(offset: number, type = 'i32'): Code {
+    return this.code.get(this.workspace).access(`${type}.load`, offset);
+  }
+
+  write(offset: number, push: Push, type = 'i32'): void {
+    this.code.get(this.workspace);
+    push();
+    this.code.access(`${type}.store`, offset);
+  }
+
+  /** Pushes a node's scalar: for a bundle, that of its first lane. */
+  push(node: Node): void {
+    const { code } = this;
+    if (node.op === 'constant') code.constant(valueType(node.type), node.bits);
+    else if (node.op === 'launchConstant') this.read(node.offset, valueType(node.type));
+    else if (node.op === 'workspace') code.get(this.workspace);
+    else if (node.op === 'frame') code.get(this.frame);
+    else if (node.op === 'localId') code.get(this.localId[node.dimension]).op('i64.extend_i32_u');
+    else code.get(this.registers.of(node)[0]);
+  }
+
+  /** Memory is cleared so that reading a variable before writing it gives the same on every thread. */
+  private clearLocalMemory(): void {
+    const { code, workspace } = this;
+    const { local, localArguments } = this.kernel.layout;
+    code
+      .get(workspace)
+      .i32(local.start)
+      .op('i32.add')
+      .i32(0)
+      .i32(local.end - local.start)
+      .op('memory.fill', 0);
+    code.get(workspace).i32(localArguments).op('i32.add').i32(0);
+    this.read(HEADER.localArgumentBytes).op('memory.fill', 0);
+  }
+
+  private clearPrivateMemory(): void {
+    const { code, frame, savedStart } = this;
+    if (savedStart > INLINE_CLEAR_BYTES) code.get(frame).i32(0).i32(savedStart).op('memory.fill', 0);
+    else
+      for (let offset = 0; offset < savedStart; offset += 16)
+        code.get(frame).constant('v128', 0n).access('v128.store', offset);
+  }
+
+  /** Charges a block's entry to the budget and the profile. `pushItems` gives the number of work-items as an i64. */
+  enter(block: ScalarBlock, pushItems: Push, outOfFuel: () => void): void {
+    const { code } = this;
+    if (block === this.kernel.blocks[0]) this.clearPrivateMemory();
+    if (block.steps > 0) {
+      code.get(this.fuel).i64(0).op('i64.lt_s').if(outOfFuel);
+      code.get(this.fuel);
+      pushItems();
+      code.i64(block.steps).op('i64.mul').op('i64.sub').set(this.fuel);
+    }
+    if (block.counts === undefined) return;
+    const counter = this.kernel.layout.counters + block.counts * 8;
+    code.get(this.workspace);
+    this.read(counter, 'i64');
+    pushItems();
+    code.op('i64.add').access('i64.store', counter);
+  }
+
+  save(block: ScalarBlock): void {
+    this.registers.save(block, this.frame, this.savedStart);
+  }
+
+  restore(block: ScalarBlock): void {
+    this.registers.restore(block, this.frame, this.savedStart);
+  }
+
+  /** The bundle has reached its end or a barrier. */
+  finishBundle(status: number): void {
+    this.code.i32(status).set(this.status).branch(this.nextBundle);
+  }
+
+  /** Returns from the function in the middle of a bundle. */
+  stop(status: number): void {
+    this.code.i32(status).set(this.status).branch(this.exit);
+  }
+
+  stopAtBarrier(following: ScalarBlock): void {
+    this.save(following);
+    this.finishBundle(following.resumePoint as number);
+  }
+
+  stopAtUnreachable(block: ScalarBlock): void {
+    this.write(HEADER.faultSite, () => this.code.i32(this.kernel.blocks.indexOf(block)));
+    this.stop(STATUS.unreachable);
+  }
+
+  stopOutOfBounds(checkedAddress: Node & { site: AccessSite }, pushOffset: Push): void {
+    const { code } = this;
+    const [, , , slot, bytes] = checkedAddress.args;
+    const writeAsFloat = (offset: number, push: Push): void => {
+      code.get(this.workspace);
+      push();
+      code.op('f64.convert_i64_s').access('f64.store', offset);
+    };
+    this.write(HEADER.faultSite, () => code.i32(checkedAddress.site.index));
+    this.write(HEADER.faultSlot, () => this.push(slot));
+    writeAsFloat(HEADER.faultOffset, pushOffset);
+    writeAsFloat(HEADER.faultBytes, () => this.push(bytes));
+    this.stop(STATUS.outOfBounds);
+  }
+
+  private get frameBytes(): number {
+    return alignUp(this.savedStart + this.registers.savedBytes, 16);
+  }
+
+  /** A bundle ends with its row, and with the run of work-items. */
+  private measureBundle(): void {
+    const { code, bundleSize } = this;
+    code.i32(this.lanes).set(bundleSize);
+    if (this.lanes === 1) return;
+    for (const [end, next] of [
+      [HEADER.local_size, this.localId[0]],
+      [HEADER.end, this.item],
+    ]) {
+      const pushLeft = (): Code => this.read(end).get(next).op('i32.sub');
+      pushLeft().get(bundleSize);
+      pushLeft().get(bundleSize).op('i32.lt_u').op('select').set(bundleSize);
+    }
+  }
+
+  /** Keeps, for each loop, the most iterations that one work-item has run. */
+  private noteTrips(): void {
+    for (const { counter, trips } of this.kernel.layout.loops) {
+      const pushOwn = (): Code => {
+        this.read(counter, 'i64');
+        return this.read(trips + TRIPS.seen, 'i64').op('i64.sub');
+      };
+      pushOwn();
+      this.read(trips + TRIPS.most, 'i64')
+        .op('i64.gt_s')
+        .if(() => this.write(trips + TRIPS.most, pushOwn, 'i64'));
+      this.write(trips + TRIPS.seen, () => this.read(counter, 'i64'), 'i64');
+    }
+  }
+
+  private checkArrival(): void {
+    const { code, status } = this;
+    this.read(HEADER.reached).get(status).op('i32.ne');
+    code.if(() => {
+      this.read(HEADER.reached).i32(STATUS.none).op('i32.ne');
+      code.if(() => {
+        this.write(HEADER.faultSite, () => code.get(status));
+        this.stop(STATUS.diverged);
+      });
+      this.write(HEADER.reached, () => code.get(status));
+    });
+  }
+
+  private advance(start: Label): void {
+    const { code, bundleSize } = this;
+    const [x, y, z] = this.localId;
+    code.get(this.item).get(bundleSize).op('i32.add').tee(this.item);
+    this.read(HEADER.end).op('i32.eq').branchIf(this.exit);
+    this.read(HEADER.phase).set(this.resumePoint);
+    if (this.kernel.hasBarrier) code.increase(this.frame, this.frameBytes);
+    code.get(x).get(bundleSize).op('i32.add').tee(x);
+    this.read(HEADER.local_size).op('i32.ne').branchIf(start);
+    code.i32(0).set(x).increase(y, 1).get(y);
+    this.read(HEADER.local_size + 8)
+      .op('i32.ne')
+      .branchIf(start);
+    code.i32(0).set(y).increase(z, 1).branch(start);
+  }
+}

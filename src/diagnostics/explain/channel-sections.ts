@@ -1,0 +1,77 @@
+import type { ChannelActivity, StageActivity } from '../../exec/channels/activity.js';
+import type { Explanation } from '../explanation.js';
+import { formatDuration, formatNumber } from '../format.js';
+import { type Section, shareCell } from '../section.js';
+
+/** A longer table has one row for each array. */
+const MAX_IN_FULL = 12;
+
+/** The largest row of each name, in order of first appearance. */
+function largestOfEach<Row>(rows: Row[], nameOf: (row: Row) => string, sizeOf: (row: Row) => number): [string, Row][] {
+  const byName = new Map<string, Row>();
+  for (const row of rows) {
+    const known = byName.get(nameOf(row));
+    if (!known || sizeOf(row) > sizeOf(known)) byName.set(nameOf(row), row);
+  }
+  return [...byName];
+}
+
+function arrayName(name: string): string {
+  return name.replaceAll(/\[\d+\]/g, '[]');
+}
+
+/** Each launch saw only its own stretch of time, so the fullest record of each channel is taken. */
+function channelSection(seen: ChannelActivity[]): Section {
+  const stallsOf = (row: ChannelActivity): number => row.writerStallNs + row.readerStallNs;
+  const all = largestOfEach(
+    seen,
+    (row) => row.channel,
+    (row) => row.items + stallsOf(row),
+  );
+  const merged = all.length > MAX_IN_FULL;
+  const shown = merged
+    ? largestOfEach(
+        all.map(([, row]) => row),
+        (row) => arrayName(row.channel),
+        stallsOf,
+      )
+    : all;
+  return {
+    title: 'Channels',
+    head: ['Channel', 'From', 'To', 'Items', 'Depth', 'Peak fill', 'Writer stalled', 'Reader stalled'],
+    rows: shown.map(([, row]) => [
+      row.channel,
+      row.writer ?? '-',
+      row.reader ?? '-',
+      ...[row.items, row.depth, row.peakFill].map(formatNumber),
+      ...[row.writerStallNs, row.readerStallNs].map(formatDuration),
+    ]),
+    notes: shown.length < all.length ? [`Of ${all.length} channels, this is the most stalled in each array.`] : [],
+  };
+}
+
+function stageSection(seen: StageActivity[]): Section {
+  const stages = largestOfEach(
+    seen,
+    (row) => arrayName(row.kernel),
+    (row) => row.busyNs,
+  );
+  const [busiest] = stages.toSorted(([, a], [, b]) => b.busyNs - a.busyNs);
+  return {
+    title: 'Stages',
+    head: ['Stage', 'Busy', 'Stalled', 'Share busy'],
+    rows: stages.map(([name, { autorun, busyNs, stalledNs }]) => [
+      autorun ? `${name} (autorun)` : name,
+      formatDuration(busyNs),
+      formatDuration(stalledNs),
+      shareCell(busyNs, busyNs + stalledNs),
+    ]),
+    notes: busiest ? [`${busiest[1].kernel} sets the pace: it is busy for longest.`] : [],
+  };
+}
+
+export function channelSections(launches: Explanation[]): Section[] {
+  const channels = channelSection(launches.flatMap((launch) => launch.channels));
+  const stages = stageSection(launches.flatMap((launch) => launch.stages));
+  return [channels, stages].filter(({ rows }) => rows.length > 0);
+}

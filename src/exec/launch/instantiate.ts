@@ -1,0 +1,31 @@
+import type { WorkGroupInstance } from './work-group-runner.js';
+
+/** A compiled work-group function. It can be sent to a worker thread. */
+export interface WorkGroupModule {
+  id: number;
+  module: WebAssembly.Module;
+  /** The math library, if the code calls it. */
+  math: WebAssembly.Module | undefined;
+  lanes: number;
+  frameBytes: number;
+}
+
+/** What a kernel's code may ask of the host. Kernels that do so run on the main thread only. */
+export interface HostCalls {
+  printf?(site: number): number;
+  /** A non-blocking channel call cannot go through. Gives a `POLL_REPLY`. */
+  poll?(): number;
+}
+
+/** One for each thread, since the library keeps a stack in its own memory. */
+let mathExports: WebAssembly.Exports | undefined;
+
+export function instantiate(
+  code: WorkGroupModule,
+  memory: WebAssembly.Memory,
+  calls: HostCalls = {},
+): WorkGroupInstance {
+  if (code.math) mathExports ??= new WebAssembly.Instance(code.math).exports;
+  const { exports } = new WebAssembly.Instance(code.module, { host: { ...calls, memory }, math: mathExports ?? {} });
+  return { run: exports.run as WorkGroupInstance['run'], lanes: code.lanes };
+}

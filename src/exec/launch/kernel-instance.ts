@@ -1,0 +1,102 @@
+import type { CompiledKernel } from '../compiled-kernel.js';
+import type { KernelFault } from '../errors.js';
+import type { Launch, LaunchResult } from '../launch.js';
+import { heap } from '../memory/heap.js';
+import type { MemoryBlock } from '../memory/memory-block.js';
+import type { Tables } from '../memory/tables.js';
+import { ReusedBlock, workspaceBytes, writeAllocations, writeLaunch } from '../memory/workspace.js';
+import { Printer } from '../printf/printer.js';
+import { Profiler, type SampleWindow } from '../trace/profiler.js';
+import { TripCountProfiler } from '../trace/trip-count-profiler.js';
+import { describeFault, type Stop } from './faults.js';
+import { type HostCalls, instantiate, type WorkGroupModule } from './instantiate.js';
+import { partitionOf, type RangePartition } from './range-partition.js';
+import type { RunPlan, WorkGroupInstance } from './work-group-runner.js';
+
+/** A launch that is written into a workspace and ready to run. */
+export interface PreparedLaunch {
+  workspace: MemoryBlock;
+  plan: RunPlan;
+  /** The address of the frames for scalar code. */
+  frames: number;
+  logs: MemoryBlock;
+  windows: [SampleWindow, SampleWindow];
+}
+
+/** The memory and the code instance with which the main thread runs one launch of a kernel at a time. */
+export class KernelInstance {
+  readonly scalar: WorkGroupInstance;
+  readonly tripCounts: TripCountProfiler;
+  private readonly profiler: Profiler;
+  private readonly printer: Printer;
+  private readonly blocks = { workspace: new ReusedBlock(), frames: new ReusedBlock(), logs: new ReusedBlock() };
+  private workspace: MemoryBlock | undefined;
+
+  constructor(
+    readonly kernel: CompiledKernel,
+    private readonly tables: Tables,
+    poll?: HostCalls['poll'],
+  ) {
+    this.tripCounts = new TripCountProfiler(kernel.ir.layout);
+    this.profiler = new Profiler(kernel.ir, this.tripCounts);
+    this.printer = new Printer(kernel.ir);
+    const printf = (site: number): number => this.printer.print(this.workspace as MemoryBlock, site);
+    this.scalar = instantiate(kernel.scalar, heap().memory, { printf, poll });
+  }
+
+  get output(): string {
+    return this.printer.output;
+  }
+
+  takeOutput(): string {
+    const { output } = this.printer;
+    this.printer.output = '';
+    return output;
+  }
+
+  prepare(launch: Launch, budget: number): PreparedLaunch {
+    const { ir, grouping } = this.kernel;
+    const partition = partitionOf(launch.range, grouping);
+    const workspace = this.blocks.workspace.atLeast(workspaceBytes(ir, launch));
+    if (workspace !== this.workspace) writeAllocations(workspace, ir, this.tables);
+    this.workspace = workspace;
+    writeLaunch(workspace, ir, launch, partition);
+    this.tripCounts.reset(workspace);
+    this.printer.output = '';
+    const isStraight = ir.resumeBlocks.length === 1 && !grouping.cooperative;
+    const { logBytes } = this.profiler;
+    const logs = this.blocks.logs.atLeast(2 * logBytes);
+    return {
+      workspace,
+      plan: { partition, budget, isStraight, loopWork: ir.layout.loopWork },
+      frames: this.blocks.frames.atLeast(this.frameBytes(this.kernel.scalar, partition)).address,
+      logs,
+      windows: [
+        this.profiler.window(logs.address, partition),
+        this.profiler.window(logs.address + logBytes, partition),
+      ],
+    };
+  }
+
+  /** Bundles that never wait for each other take turns in one frame. */
+  frameBytes(code: WorkGroupModule, { local }: RangePartition): number {
+    return code.frameBytes * (this.kernel.ir.hasBarrier ? Math.ceil(local[0] / code.lanes) * local[1] * local[2] : 1);
+  }
+
+  result(launch: PreparedLaunch, workspaces: MemoryBlock[], logLengths: number[]): LaunchResult {
+    return {
+      profile: this.profiler.collect(workspaces, launch.plan.partition, launch.logs, logLengths),
+      output: this.output,
+    };
+  }
+
+  fault(launch: PreparedLaunch, workspace: MemoryBlock, stop: Stop): KernelFault {
+    return Object.assign(describeFault(this.kernel.ir, workspace, stop, launch.plan.budget), {
+      output: this.output,
+    });
+  }
+
+  dispose(): void {
+    for (const block of Object.values(this.blocks)) block.free();
+  }
+}

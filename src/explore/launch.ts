@@ -1,0 +1,83 @@
+import { KernelFault } from '../exec/errors.js';
+import cl, { CLError } from '../index.js';
+import type { CLContext, CLDevice, CLEvent, CLKernel, CLProgram, CLQueue, KernelArgument } from '../runtime/handles.js';
+import { elementOf, makeContents } from './contents.js';
+import type { ArgumentPlan, LaunchPlan } from './plan.js';
+
+const MAX_GUESS_BYTES = 2 ** 30;
+const FASTEST_GROWTH = 8;
+const MAX_MARGIN = 16;
+
+export interface Bench {
+  context: CLContext;
+  device: CLDevice;
+  program: CLProgram;
+}
+
+function makeArgument(
+  { parameter, contents, length }: ArgumentPlan,
+  context: CLContext,
+  queue: CLQueue,
+): KernelArgument {
+  if (parameter.passing === 'local') return { local: length * elementOf(parameter).bytes };
+  const bytes = makeContents(parameter, contents, length);
+  if (parameter.passing !== 'buffer') return bytes;
+  const buffer = cl.clCreateBuffer(context, cl.CL_MEM_READ_WRITE, bytes.length, null);
+  cl.clEnqueueWriteBuffer(queue, buffer, true, 0, bytes.length, bytes);
+  return buffer;
+}
+
+/** Runs the launches one after another, or all at once if channels join them. Gives their events. */
+export function launchAll({ context, device, program }: Bench, plans: LaunchPlan[], together: boolean): CLEvent[] {
+  const prepare = (plan: LaunchPlan): { plan: LaunchPlan; queue: CLQueue; kernel: CLKernel } => {
+    const queue = cl.clCreateCommandQueue(context, device, cl.CL_QUEUE_PROFILING_ENABLE);
+    const kernel = cl.clCreateKernel(program, plan.kernel);
+    for (const argument of plan.arguments) {
+      cl.clSetKernelArg(kernel, argument.parameter.index, makeArgument(argument, context, queue));
+    }
+    return { plan, queue, kernel };
+  };
+  return (together ? [plans] : plans.map((plan) => [plan])).flatMap((batch) => {
+    const events = batch
+      .map(prepare)
+      .map(({ plan: { global, local, offset }, queue, kernel }) =>
+        cl.clEnqueueNDRangeKernel(queue, kernel, global.length, offset ?? null, global, local),
+      );
+    cl.clWaitForEvents(events);
+    return events;
+  });
+}
+
+export function faultOf(error: unknown): KernelFault | undefined {
+  if (error instanceof KernelFault) return error;
+  return error instanceof CLError ? faultOf(error.cause) : undefined;
+}
+
+function enlarge(overrun: ArgumentPlan, offset: number): boolean {
+  if (overrun.fixedLength || overrun.parameter.passing !== 'buffer') return false;
+  const { bytes } = elementOf(overrun.parameter);
+  const needed = Math.floor(offset / bytes) + 1;
+  // One overrun is often just a halo, but several mean a matrix that was taken for a vector.
+  const wanted = Math.max(overrun.length * overrun.growth, 2 ** Math.ceil(Math.log2(needed)));
+  const length = Math.min(wanted, Math.floor(MAX_GUESS_BYTES / bytes));
+  if (length < needed || length <= overrun.length) return false;
+  overrun.growth = Math.min(2 * overrun.growth, FASTEST_GROWTH);
+  overrun.length = length;
+  return true;
+}
+
+/** A stencil with no test for the border reaches back from its first work-item, so its host launches it further in. */
+function moveInward(plan: LaunchPlan): boolean {
+  const margin = Math.max(1, 2 * (plan.offset?.[0] ?? 0));
+  if (plan.fixedOffset || margin > MAX_MARGIN) return false;
+  plan.offset = plan.global.map(() => margin);
+  return true;
+}
+
+/** Changes what was guessed, after an access outside a buffer. False if no such change can be the cure. */
+export function adjustAfter({ kernel, argument = -1, offset }: KernelFault, plans: LaunchPlan[]): boolean {
+  const plan = plans.find((candidate) => candidate.kernel === kernel);
+  const overrun = plan?.arguments[argument];
+  if (!overrun || offset === undefined) return false;
+  return offset < 0 ? moveInward(plan) : enlarge(overrun, offset);
+}

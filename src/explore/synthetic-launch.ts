@@ -1,0 +1,156 @@
+import { programFromIr } from '../api/internal.js';
+import { diagnosticsOf } from '../diagnostics/diagnostics.js';
+import { type DesignSummary, summariseDesign } from '../diagnostics/explain/design.js';
+import type { RunData } from '../diagnostics/report/data.js';
+import { dataOfRun, designCards, longestLaunches } from '../diagnostics/report/run-data.js';
+import cl, { CLError, createRuntime } from '../index.js';
+import { buildRequest, chosenKernels, type SyntheticBuild } from './build.js';
+import { dimensionsUsed } from './kernel-shape.js';
+import { adjustAfter, faultOf, launchAll } from './launch.js';
+import { checkArgumentNames, describeArguments, type LaunchPlan, planLaunches } from './plan.js';
+import type { SyntheticRequest } from './request.js';
+
+export interface SyntheticResult extends DesignSummary {
+  file: string;
+  boardTitle: string;
+  /** Why the design does not fit, if it does not. */
+  misfit: string | undefined;
+  warnings: string[];
+  /** By kernel: what each launch was given, such as `n = 4096`. */
+  arguments: Record<string, string[]>;
+  /** Of all launches: their sum or, when channels join them, from the first START to the last END. */
+  durationNs: number | undefined;
+}
+
+export interface SyntheticLaunch {
+  result: SyntheticResult;
+  runData: RunData | undefined;
+}
+
+const NO_RUN = { figures: [], findings: [], timeline: { labels: [], tracks: [] }, rooflines: [] };
+
+function resultOf(build: SyntheticBuild, request: SyntheticRequest, summary: DesignSummary): SyntheticResult {
+  const { file, board, misfit, warnings } = build;
+  const shown = ({ name }: { name: string }): boolean => (request.kernel ?? name) === name;
+  const kernels = summary.kernels.filter(shown);
+  return { file, boardTitle: board.title, ...summary, kernels, misfit, warnings, arguments: {}, durationNs: undefined };
+}
+
+function attempt(
+  build: SyntheticBuild,
+  request: SyntheticRequest,
+  plans: LaunchPlan[],
+  usesChannels: boolean,
+): SyntheticLaunch {
+  const runtime = createRuntime({ boards: [request.board], threads: request.threads, onPrintf: () => {} });
+  try {
+    const [device] = cl.clGetDeviceIDs(runtime.platform, cl.CL_DEVICE_TYPE_ALL);
+    const context = cl.clCreateContext(null, [device]);
+    const options = request.words
+      .flatMap((word) => (word === build.file ? [] : `"${word.replaceAll('"', '\\"')}"`))
+      .join(' ');
+    const source = build.source.toString();
+    const program = programFromIr(context, { program: build.program, source, sourceName: build.file, options });
+    const events = launchAll({ context, device, program }, plans, usesChannels);
+    const starts = events.map((event) => cl.clGetEventProfilingInfo(event, cl.CL_PROFILING_COMMAND_START));
+    const ends = events.map((event) => cl.clGetEventProfilingInfo(event, cl.CL_PROFILING_COMMAND_END));
+    const totalNs = usesChannels
+      ? Math.max(...ends) - Math.min(...starts)
+      : ends.reduce((sum, end, at) => sum + end - starts[at], 0);
+
+    const diagnostics = diagnosticsOf(runtime);
+    const launches = longestLaunches(diagnostics).map(({ launch }) => launch);
+    const result = {
+      ...resultOf(build, request, summariseDesign(build.design, build.board, launches)),
+      arguments: Object.fromEntries(plans.map((plan) => [plan.kernel, describeArguments(plan)])),
+      durationNs: plans.length > 0 ? totalNs : undefined,
+    };
+    return { result, runData: request.withReport ? dataOfRun(diagnostics, build.file) : undefined };
+  } finally {
+    runtime.dispose();
+  }
+}
+
+function launchFailure(error: unknown, plans: LaunchPlan[]): Error {
+  const fault = faultOf(error);
+  const message = fault?.message ?? (error instanceof CLError ? error.reason : (error as Error).message);
+  const blamed = plans.filter(({ kernel }) => kernel === (fault?.kernel ?? kernel));
+  const given = blamed.map(
+    (plan) =>
+      `Launched ${plan.kernel}(${describeArguments(plan).join(', ')}), global ${plan.global.join('x')}, local ${plan.local.join('x')}.`,
+  );
+  const advice = 'Set the launch with --global, --local, --offset, --arg NAME=VALUE and --length NAME=COUNT.';
+  return new Error([message, ...given, ...(given.length > 0 ? [advice] : [])].join('\n'), { cause: error });
+}
+
+/** Tries again after each overrun that a larger buffer can cure. The last try is a clean run of every launch. */
+function attemptUntilSized(
+  build: SyntheticBuild,
+  request: SyntheticRequest,
+  plans: LaunchPlan[],
+  usesChannels: boolean,
+): SyntheticLaunch {
+  for (let first = 0; ; ) {
+    try {
+      const launched = attempt(build, request, plans.slice(first), usesChannels);
+      if (first === 0) return launched;
+      first = 0;
+    } catch (error) {
+      const fault = faultOf(error);
+      if (!fault || !adjustAfter(fault, plans)) throw launchFailure(error, plans);
+      first = usesChannels ? 0 : plans.findIndex(({ kernel }) => kernel === fault.kernel);
+    }
+  }
+}
+
+/** A kernel that uses channels is launched together with every other that does. */
+function planSyntheticLaunch(
+  build: SyntheticBuild,
+  request: SyntheticRequest,
+): { plans: LaunchPlan[]; usesChannels: boolean } {
+  const chosen = chosenKernels(build, request).map(({ name }) => name);
+  const ends = build.design.channels.flatMap(({ readers, writers }) => [...readers, ...writers]);
+  const usesChannels = chosen.some((name) => ends.includes(name));
+  const wanted = usesChannels ? [...chosen, ...ends] : chosen;
+  const launched = build.design.kernels.filter(
+    ({ kernel, autorun }) => request.launch && !autorun && wanted.includes(kernel.name),
+  );
+  checkArgumentNames(
+    launched.map(({ kernel }) => kernel),
+    request,
+  );
+  return { plans: planLaunches(launched, request, usesChannels), usesChannels };
+}
+
+function dimensionWarning({ program }: SyntheticBuild, { kernel, global }: LaunchPlan): string[] {
+  const used = Math.max(...program.kernels.filter(({ name }) => name === kernel).map(dimensionsUsed));
+  const example = Array(used).fill(global[0]).join('x');
+  return used > global.length
+    ? [`warning: ${kernel} reads ids of ${used} dimensions; you may mean --global ${example}`]
+    : [];
+}
+
+/** Builds a kernel file and, if asked, launches its kernels with arguments that are made up where none are given. */
+export function runSyntheticLaunch(request: SyntheticRequest): SyntheticLaunch {
+  const build = buildRequest(request);
+  const { design, misfit } = build;
+  if (misfit) {
+    const summary = summariseDesign(design, build.board, []);
+    const runData = { ...NO_RUN, name: build.file, notes: [misfit], cards: designCards(summary) };
+    return { result: resultOf(build, request, summary), runData };
+  }
+  const { plans, usesChannels } = planSyntheticLaunch(build, request);
+  build.warnings.push(...plans.flatMap((plan) => dimensionWarning(build, plan)));
+  return attemptUntilSized(build, request, plans, usesChannels);
+}
+
+/** The sizes and scalars that the request leads to. A sweep gives them to every variant, so that all do the same work. */
+export function guessesFor(request: SyntheticRequest): Pick<SyntheticRequest, 'sizes' | 'guessed'> {
+  const { plans } = planSyntheticLaunch(buildRequest(request), request);
+  const scalars = plans.flatMap(({ kernel, arguments: all }) =>
+    all
+      .filter(({ parameter }) => parameter.passing === 'value')
+      .map(({ parameter, contents }) => [`${kernel}.${parameter.name}`, contents] as const),
+  );
+  return { sizes: new Map(plans.map(({ kernel, sizes }) => [kernel, sizes])), guessed: new Map(scalars) };
+}

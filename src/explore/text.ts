@@ -1,0 +1,40 @@
+import { formatSection, wrap } from '../cli/output.js';
+import { channelSections } from '../diagnostics/explain/channel-sections.js';
+import type { KernelSummary } from '../diagnostics/explain/design.js';
+import {
+  describeClock,
+  describeKernel,
+  hardwareSections,
+  resourceSection,
+} from '../diagnostics/explain/design-sections.js';
+import { describeLaunch, launchSections } from '../diagnostics/explain/launch-sections.js';
+import type { SyntheticResult } from './synthetic-launch.js';
+
+const INDENT = '  ';
+
+function kernelText(kernel: KernelSummary, result: SyntheticResult): string[] {
+  const { name, launch } = kernel;
+  const hardware = hardwareSections(kernel, result).map((section) => formatSection(section, INDENT));
+  const parts = [`Kernel ${name}: ${describeKernel(kernel, result)}`, ...hardware];
+  if (!launch) return parts;
+  const given = result.arguments[name].join(', ') || 'none';
+  const heading = `Launch of ${name}, ${describeLaunch(launch)}\n${wrap(`Arguments: ${given}`, INDENT, INDENT.repeat(2))}`;
+  return [
+    ...parts,
+    heading,
+    ...launchSections(launch, result.boardKind).map((section) => formatSection(section, INDENT)),
+  ];
+}
+
+export function explanationText(result: SyntheticResult): string {
+  const { file, board, boardTitle, boardKind, kernels, misfit } = result;
+  const launches = kernels.flatMap(({ launch }) => launch ?? []);
+  const closing = [...channelSections(launches), ...(boardKind === 'fpga' ? [resourceSection(result)] : [])];
+  const hint = misfit || launches.length > 0 ? [] : ['Add --launch, or --global SIZE, for the time of a launch.'];
+  return [
+    `${file} on ${board} (${boardTitle}) at ${describeClock(result)}`,
+    ...kernels.flatMap((kernel) => kernelText(kernel, result)),
+    ...closing.map((section) => formatSection(section)),
+    ...hint,
+  ].join('\n\n');
+}

@@ -1,0 +1,112 @@
+import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
+import { groupBy, maxOf, minOf } from '../../../support/collections.js';
+import { clamp } from '../../../support/numbers.js';
+
+/** One port that an on-chip memory must serve. */
+export interface Request {
+  direction: 'read' | 'write';
+  /** Requests in one region of the pipeline arrive in the same cycle. */
+  region: number;
+  /** Requests of one family are a known distance apart, so the compiler can tell whether their banks differ. */
+  family: string;
+  offset: number;
+  bytes: number;
+}
+
+/** What attributes have fixed, and what the chip allows. */
+export interface BankingLimits {
+  banks: number | undefined;
+  bankWidthBytes: number | undefined;
+  /** The choices of ports for each RAM block: 2, or 4 when double-pumped. */
+  blockPorts: number[];
+  mostReplicas: number;
+  /** The RAM blocks of one replica. */
+  blocksOf(banks: number, bankWidthBytes: number): number;
+}
+
+export interface Banking {
+  banks: number;
+  bankWidthBytes: number;
+  replicas: number;
+  doublePumped: boolean;
+  ramBlocks: number;
+  /** Whether requests share ports, and so need an arbiter. */
+  arbitrated: boolean;
+  /** By region: the cycles that its requests take to get through. */
+  stalls: Map<number, number>;
+  stallCycles: number;
+}
+
+const MAX_BANKS = 64;
+
+/** The most requests that one bank can get at once. */
+function pressure(requests: Request[], banks: number, width: number): number {
+  let total = 0;
+  for (const family of groupBy(requests, (request) => request.family).values()) {
+    const hits = new Array<number>(banks).fill(0);
+    for (const { offset, bytes } of family) {
+      const first = (Math.floor(offset / width) % banks) + banks;
+      for (let word = 0; word < bytes / width; word++) hits[(first + word) % banks]++;
+    }
+    total += Math.max(...hits);
+  }
+  return total;
+}
+
+/**
+ * Every write goes to every replica, and the ports that are left serve reads. When there are too few for each request
+ * to have its own, requests share them through an arbiter, and stall if they come in the same cycle. When one cycle's
+ * writes alone take every port, the compiler makes no replicas, and all requests share all the ports.
+ */
+function arrange(requests: Request[], banks: number, width: number, ports: number, limits: BankingLimits): Banking {
+  const demand = (some: Request[], wanted: Request['direction']): number =>
+    pressure(
+      some.filter(({ direction }) => direction === wanted),
+      banks,
+      width,
+    );
+  const writes = demand(requests, 'write');
+  const writePorts = writes < ports ? writes : ports / 2;
+  const regions = groupBy(requests, (request) => request.region);
+  const crowded = [...regions.values()].some((together) => demand(together, 'write') >= ports);
+  const wantedReplicas = Math.ceil(demand(requests, 'read') / (ports - writePorts));
+  const replicas = crowded ? 1 : clamp(wantedReplicas, 1, limits.mostReplicas);
+  const stalls = new Map<number, number>();
+  for (const [region, together] of regions) {
+    const [written, read] = [demand(together, 'write'), demand(together, 'read')];
+    const apart = Math.max(written / Math.max(writePorts, 1), read / (replicas * (ports - writePorts)));
+    stalls.set(region, Math.ceil(crowded ? (written + read) / ports : apart));
+  }
+  return {
+    banks,
+    bankWidthBytes: width,
+    replicas,
+    doublePumped: ports > 2,
+    ramBlocks: replicas * limits.blocksOf(banks, width),
+    arbitrated: writes >= ports || replicas < wantedReplicas,
+    stalls,
+    stallCycles: maxOf(stalls.values(), (cycles) => cycles, 1),
+  };
+}
+
+/** The arrangement that stalls least; among those, one with no arbiter; and among those the smallest. */
+export function chooseBanking(requests: Request[], bytes: number, limits: BankingLimits): Banking {
+  const widest = ceilPowerOfTwo(maxOf(requests, (request) => request.bytes));
+  const narrowest = ceilPowerOfTwo(minOf(requests, (request) => request.bytes));
+  const widths = Array.from({ length: Math.log2(widest / narrowest) + 1 }, (_, halvings) => widest / 2 ** halvings);
+  const candidates: Banking[] = [];
+  for (const ports of limits.blockPorts) {
+    for (const width of limits.bankWidthBytes ? [limits.bankWidthBytes] : widths) {
+      const mostBanks = limits.banks ?? clamp(ceilPowerOfTwo(bytes) / width, 1, MAX_BANKS);
+      const leastBanks = limits.banks ?? clamp(widest / width, 1, mostBanks);
+      for (let banks = leastBanks; banks <= mostBanks; banks *= 2) {
+        candidates.push(arrange(requests, banks, width, ports, limits));
+      }
+    }
+  }
+  // Words narrower than the accesses need a crossbar, which is worth it only to save much RAM.
+  const sizeOf = ({ ramBlocks, bankWidthBytes }: Banking): number => ramBlocks * (bankWidthBytes < widest ? 2 : 1);
+  return candidates.sort(
+    (a, b) => a.stallCycles - b.stallCycles || Number(a.arbitrated) - Number(b.arbitrated) || sizeOf(a) - sizeOf(b),
+  )[0];
+}

@@ -1,0 +1,173 @@
+import type { Board } from '../../../boards/board.js';
+import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
+import type { Instruction } from '../../../compiler/ir/types.js';
+import { maxOf, minOf, sumOf } from '../../../support/collections.js';
+import { clamp } from '../../../support/numbers.js';
+import type { Access } from '../analysis/accesses.js';
+import { type Inventory, priceOf, ramBlocksFor } from '../area/parts.js';
+import { acrossLanes, type KernelContext } from '../context.js';
+import type { Schedule } from '../scheduling/schedule.js';
+import { BARRIER_GROUP_SIZE, numberAttribute } from '../shape.js';
+import type { OnChipMemory } from '../types.js';
+import { type BankingLimits, chooseBanking, type Request } from './banking.js';
+import type { Storage } from './storage.js';
+
+export interface BuiltMemory {
+  memory: OnChipMemory;
+  inventory: Inventory;
+  /** The cycles that each access waits for a port, where that is more than 1. */
+  stalls: Map<Instruction, number>;
+}
+
+/** Assumed: the compiler gives up copies, and then replicas, before one memory takes more of the chip's RAM. */
+const MAX_CHIP_SHARE = 1 / 8;
+const MAX_PORT_BYTES = 1024;
+const FILL_BYTES = 4;
+/** Assumed: a copy of up to this size is a struct that moves in one cycle. */
+const MAX_STRUCT_BYTES = 256;
+/** Assumed: lanes this close together get banks of their own, however narrow the accesses. */
+const MIN_BANKED_BYTES = 128;
+
+function affordableBlocks(board: Board): number {
+  return board.kind === 'fpga' ? board.resources.ramBlocks * MAX_CHIP_SHARE : Infinity;
+}
+
+function affordableCopies(board: Board, bytes: number): number {
+  return Math.floor(affordableBlocks(board) / ramBlocksFor(board, 32, ceilPowerOfTwo(bytes) / 4, false));
+}
+
+/** The SIMD bundles in a work-group of the size that the hardware is built for. */
+export function bundlesInGroup({ shape, simd }: KernelContext): number {
+  const isDeclared = shape.maxGroupSize < 2 ** 16;
+  return Math.ceil((isDeclared ? shape.maxGroupSize : BARRIER_GROUP_SIZE) / simd);
+}
+
+/** Enough work-groups to fill the pipeline while one more waits at each barrier, as far as local memory allows. */
+export function countGroupsInFlight(context: KernelContext, storage: Storage[], schedule: Schedule): number {
+  const { graph, shape, board, idDependences, log } = context;
+  const local = storage.filter(({ space }) => space === 'local');
+  if (board.kind === 'gpu' || (!shape.hasBarrier && local.length === 0)) return Infinity;
+  if (shape.style === 'single-work-item') return 1;
+  const barriers = graph.instructions.filter(({ op }) => op === 'barrier');
+  const overtakes = graph.flow.loops.some((loop) => {
+    const [, end] = graph.spanOf(loop);
+    const beforeBarrier = barriers.some((barrier) => graph.positions[barrier.index] >= end);
+    return beforeBarrier && graph.exitsOf(loop).some((exit) => idDependences.differsByLane(exit));
+  });
+  if (overtakes) {
+    log.warn(
+      graph.kernel.location,
+      `kernel '${graph.kernel.name}': limited to 2 work-groups at a time, because work-items may reach a barrier out of order`,
+    );
+    return 2;
+  }
+  const wanted = Math.ceil(schedule.depth / bundlesInGroup(context)) + barriers.length + 1;
+  const largest = maxOf(local, ({ bytes }) => bytes, 1);
+  const asked = local.map(({ attributes }) => numberAttribute(attributes, 'private_copies') || Infinity);
+  return clamp(wanted, 1, Math.min(affordableCopies(board, largest), ...asked));
+}
+
+/** Lanes get banks of their own only within `bankedBytes`: the compiler takes bank bits from the low end of an address. */
+function requestsOf(context: KernelContext, access: Access, bankedBytes: number): Request[] {
+  const { leader, direction, key, address } = access;
+  const { bytes, copies, stride } = acrossLanes(context, access);
+  const region = context.graph.regions[leader.index];
+  const isPiecemeal = leader.op === 'fill' || (leader.op === 'copy' && access.bytes > MAX_STRUCT_BYTES);
+  const width = isPiecemeal ? FILL_BYTES : Math.min(bytes, MAX_PORT_BYTES);
+  const even = Number.isFinite(stride) && Math.abs(stride) * copies <= bankedBytes;
+  const directions = leader.op === 'atomic' ? (['read', 'write'] as const) : [direction];
+  return directions.flatMap((way) =>
+    Array.from({ length: copies }, (_, lane) => ({
+      direction: way,
+      region,
+      family: `${region} ${key} ${even ? '' : lane}`,
+      offset: address.offset + (even ? lane * stride : 0),
+      bytes: width,
+    })),
+  );
+}
+
+function limitsOf({ board, technology }: KernelContext, storage: Storage, copies: number): BankingLimits {
+  const { attributes, bytes } = storage;
+  const blocksOf = (banks: number, width: number): number =>
+    banks * ramBlocksFor(board, 8 * width, copies * Math.ceil(ceilPowerOfTwo(bytes) / width / banks));
+  const bankBits = attributes.get('bank_bits');
+  const mayDouble = technology.doublePumps && !attributes.has('singlepump');
+  const undoubled = mayDouble ? [2, 4] : [2];
+  const affordable = Math.max(1, Math.floor((2 * affordableBlocks(board)) / blocksOf(1, 4)));
+  return {
+    banks: numberAttribute(attributes, 'numbanks') ?? (bankBits && 2 ** bankBits.length),
+    bankWidthBytes: numberAttribute(attributes, 'bankwidth'),
+    blockPorts: attributes.has('doublepump') ? [4] : undoubled,
+    mostReplicas: numberAttribute(attributes, 'max_replicates') ?? affordable,
+    blocksOf,
+  };
+}
+
+/** Each work-item inside the pipeline needs its own private array, from the first access to the last. */
+function copiesOf(context: KernelContext, storage: Storage, schedule: Schedule, groupsInFlight: number): number {
+  const { shape, board, simd } = context;
+  if (storage.space === 'constant' || board.kind === 'gpu') return 1;
+  const asked = numberAttribute(storage.attributes, 'private_copies');
+  if (shape.style === 'single-work-item') return asked || 1;
+  if (storage.space === 'local') return groupsInFlight;
+  const timeOf = ({ leader }: Access): number => schedule.ready[leader.index];
+  const inFlight = maxOf(storage.ports, timeOf) - minOf(storage.ports, timeOf);
+  return asked || clamp(Math.ceil(inFlight), 1, Math.floor(affordableCopies(board, storage.bytes) / simd));
+}
+
+export function buildMemory(
+  context: KernelContext,
+  storage: Storage,
+  schedule: Schedule,
+  groupsInFlight: number,
+): BuiltMemory {
+  const { name, space, bytes, location, ports } = storage;
+  const lanes = space === 'private' ? context.simd : 1;
+  const bankedBytes = maxOf(ports, (port) => acrossLanes(context, port).bytes, MIN_BANKED_BYTES);
+  const requests = ports.flatMap((port) => requestsOf(context, port, bankedBytes));
+  const readPorts = requests.filter(({ direction }) => direction === 'read').length;
+  const common = { name, space, bytes, location, readPorts, writePorts: requests.length - readPorts };
+  const stalls = new Map<Instruction, number>();
+
+  if (storage.implementation !== 'ram') {
+    const indexed = storage.implementation === 'registers';
+    const inventory: Inventory = indexed
+      ? { logicAlm: lanes * bytes * (4 + 2 * requests.length) }
+      : delayLine(context.board, space === 'constant' ? 0 : lanes * bytes);
+    const layout = { banks: 1, bankWidthBytes: bytes, replicas: 1, privateCopies: 1, doublePumped: false };
+    const area = priceOf(inventory);
+    return { memory: { ...common, ...layout, implementation: 'registers', stallCycles: 1, area }, inventory, stalls };
+  }
+
+  const privateCopies = copiesOf(context, storage, schedule, groupsInFlight);
+  const {
+    stalls: byRegion,
+    ramBlocks,
+    arbitrated,
+    ...banking
+  } = chooseBanking(requests, bytes, limitsOf(context, storage, privateCopies));
+  for (const { leader } of ports) {
+    const cycles = byRegion.get(context.graph.regions[leader.index]) ?? 1;
+    if (cycles > 1) stalls.set(leader, cycles);
+  }
+  const inventory: Inventory = {
+    ramBlock: lanes * ramBlocks,
+    [space === 'constant' ? 'romPort' : 'ramPort']: lanes * requests.length,
+    ramPortByte: lanes * sumOf(requests, (request) => request.bytes),
+    arbiterByte: arbitrated ? lanes * sumOf(requests, (request) => request.bytes) : 0,
+  };
+  const memory: OnChipMemory = {
+    ...common,
+    ...banking,
+    privateCopies,
+    implementation: 'ram',
+    area: priceOf(inventory),
+  };
+  return { memory, inventory, stalls };
+}
+
+/** A long run of registers that only shifts is packed into RAM. */
+export function delayLine(board: Board, bytes: number): Inventory {
+  return bytes > 256 ? { ramBlock: ramBlocksFor(board, 32, bytes / 4) } : { registerBit: 8 * bytes };
+}

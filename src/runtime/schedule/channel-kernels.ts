@@ -1,0 +1,69 @@
+import type { Kernel } from '../../compiler/ir/types.js';
+import type { BlockedKernel, ChannelRun } from '../../exec/channels/activity.js';
+import { ChannelNetwork } from '../../exec/channels/network.js';
+import type { Launch } from '../../exec/launch.js';
+import type { Build } from '../binary/build.js';
+import type { Command } from '../commands/command.js';
+import type { KernelLaunch } from '../commands/kernel-launch.js';
+import type { Device } from '../objects/device.js';
+
+/** Puts the channel network of a loaded image on the runtime's timeline. */
+export class ChannelKernels {
+  private readonly network: ChannelNetwork;
+  private readonly launches = new Map<ChannelRun, KernelLaunch>();
+  /** How far the network has been run. Nothing can enter it earlier. */
+  private horizonNs = 0;
+
+  constructor(
+    private readonly device: Device,
+    { executable, design }: Build,
+    loadedAtNs: number,
+  ) {
+    const designs = new Map(design.kernels.map((kernel) => [kernel.kernel, kernel]));
+    const paceOf = (kernel: Kernel) => device.timing.paceOf(design, designs.get(kernel) ?? design.kernels[0]);
+    this.network = new ChannelNetwork(
+      executable,
+      { clockMhz: design.clockMhz, loadedAtNs, paceOf },
+      device.core.execution,
+    );
+  }
+
+  /** Whether a launch can still get further by itself. */
+  get busy(): boolean {
+    if (this.launches.size === 0) return false;
+    return new Set(this.blocked().flatMap(({ run }) => run ?? [])).size < this.launches.size;
+  }
+
+  start(command: KernelLaunch, kernel: Kernel, launch: Launch): void {
+    const atNs = Math.max(command.startNs + this.device.board.driver.launchNs, this.horizonNs);
+    this.launches.set(this.network.start(kernel, launch, atNs), command);
+    this.device.core.channelLaunches++;
+  }
+
+  /** Runs the kernels until one of them ends, or else to `untilNs`. */
+  advance(untilNs: number): void {
+    if (this.launches.size === 0) return;
+    const run = this.network.advance(untilNs);
+    const reachedNs = run?.outcome?.endNs ?? untilNs;
+    if (reachedNs < Infinity) this.horizonNs = Math.max(this.horizonNs, reachedNs);
+    if (!run?.outcome) return;
+    this.launches.get(run)?.endWithChannels(run.outcome);
+    this.launches.delete(run);
+    this.device.core.channelLaunches--;
+  }
+
+  blocked(): BlockedKernel[] {
+    return this.network.blocked();
+  }
+
+  /** The kernels that a launch may be waiting for, or undefined if it is not in the network. */
+  peersOf(command: Command): Set<string | undefined> | undefined {
+    const isRunning = [...this.launches.values()].some((launch) => launch === command);
+    return isRunning ? new Set(this.blocked().map(({ peer }) => peer)) : undefined;
+  }
+
+  dispose(): void {
+    this.device.core.channelLaunches -= this.launches.size;
+    this.network.dispose();
+  }
+}
