@@ -10,7 +10,7 @@ export interface Cost {
 export type FloatOperator = 'add' | 'multiply' | 'divide' | 'root' | 'exponential' | 'trigonometric' | 'power';
 type FloatCosts = Record<FloatOperator, Cost>;
 
-/** What the operations of one chip family cost. docs/design.md lists the source of each figure. */
+/** What the operations of one chip family cost. docs/area.md lists the source of each figure. */
 export interface Technology {
   float: FloatCosts;
   double: FloatCosts;

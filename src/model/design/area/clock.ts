@@ -22,7 +22,7 @@ type ClockFactors = Record<keyof typeof SLOWDOWNS, number>;
 /** Assumed: the compiler adds register stages to the ports of a bank that is larger than this. */
 const MAX_BANK_BLOCKS = 128;
 
-/** The clock of an empty design, and the slowdowns that differ. docs/design.md says what each is fitted to. */
+/** The clock of an empty design, and the slowdowns that differ. docs/area.md says what each is fitted to. */
 const FAMILY_CLOCKS: Record<FpgaFamily, { emptyMhz: number } & Partial<ClockFactors>> = {
   'cyclone-v': { emptyMhz: 166, logic: 0.22, ports: 0.08 },
   'stratix-v': { emptyMhz: 311 },
