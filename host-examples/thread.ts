@@ -1,4 +1,4 @@
-import type { Explanation, Runtime } from 'fpgacl';
+import type { Explanation, KernelHardware, Runtime } from 'fpgacl';
 
 /** One figure, as the thread reported it and as the emulator gives it. */
 export interface Comparison {
@@ -31,7 +31,7 @@ export interface Thread {
 }
 
 /** The hardware behind a kernel's launch. */
-export function designOf({ design }: Explanation): NonNullable<Explanation['design']> {
+export function designOf({ design }: Explanation): KernelHardware {
   if (!design) throw new Error('the command was not a launch that the model timed');
   return design;
 }

@@ -4,18 +4,16 @@ import { driverFor } from './api/drivers/drivers.js';
 import { ENTRY_POINTS } from './api/entry.js';
 import { optionsFromEnvironment } from './api/environment.js';
 import { DEFAULT_BOARD, loadBoard } from './boards/catalog.js';
-import { attachDiagnostics, Diagnostics, type DiagnosticsOptions } from './diagnostics/diagnostics.js';
-import type { Explanation, Finding } from './diagnostics/index.js';
+import { attachDiagnostics, Diagnostics } from './diagnostics/diagnostics.js';
+import type { Explanation, Finding } from './diagnostics/types.js';
 import { Core } from './runtime/core.js';
 import { CLError } from './runtime/error.js';
-import type { CLEvent, CLPlatform } from './runtime/handles.js';
-import type { RuntimeOptions as CoreOptions, Fault, KernelScript } from './runtime/options.js';
+import type { CLEvent, CLPlatform, Clock } from './runtime/handles.js';
+import type { Fault, KernelScript, RuntimeOptions } from './runtime/options.js';
 import { checkFault, checkOptions, checkScript } from './runtime/testing/check-options.js';
-import { type Clock, createClock } from './runtime/testing/clock.js';
+import { createClock } from './runtime/testing/clock.js';
 import { Completions } from './runtime/testing/completions.js';
 import { Script } from './runtime/testing/scripts.js';
-
-export interface RuntimeOptions extends CoreOptions, DiagnosticsOptions {}
 
 /** One platform with its boards and its clock. Runtimes do not affect each other. */
 export interface Runtime {

@@ -3,24 +3,32 @@ import * as constants from './api/constants.js';
 
 export * from './api/calls.js';
 export * from './api/constants.js';
-export { createRuntime, defaultRuntime, type Runtime, type RuntimeOptions } from './create-runtime.js';
-export * from './diagnostics/index.js';
-export { CLError, type ErrorCode } from './runtime/error.js';
+export type * from './api/types.js';
+export { createRuntime, defaultRuntime, type Runtime } from './create-runtime.js';
+export {
+  type ExportableRuntime,
+  type ReportOptions,
+  type Runs,
+  writeReport,
+  writeTrace,
+} from './diagnostics/export.js';
+export type * from './diagnostics/types.js';
+export { CLError, type ErrorCode, type LinkError } from './runtime/error.js';
+export type * from './runtime/handles.js';
 export type {
-  CLBuffer,
-  CLContext,
-  CLDevice,
-  CLEvent,
-  CLKernel,
-  CLMapEvent,
-  CLPlatform,
-  CLProgram,
-  CLQueue,
-  HostMemory,
-  KernelArgument,
-} from './runtime/handles.js';
-export type { CallFault, CommandFault, DriverName, Fault, KernelScript, ScriptedLaunch } from './runtime/options.js';
-export type { Clock } from './runtime/testing/clock.js';
+  ArrayType,
+  CallFault,
+  ClockOptions,
+  CommandFault,
+  CommandType,
+  DriverName,
+  Fault,
+  FaultCount,
+  KernelScript,
+  PlatformName,
+  RuntimeOptions,
+  ScriptedLaunch,
+} from './runtime/options.js';
 export { forEachSeed, type SeedOptions } from './runtime/testing/seeds.js';
 
 /** Every call and constant on one plain object, which sinon can spy on. */

@@ -25,9 +25,6 @@ export interface Objects {
   event: Event;
 }
 
-/** C's NULL, or an argument left out. */
-export type Nullable<Value> = Value | null | undefined;
-
 export const INVALID_HANDLE: Record<HandleKind, ErrorCode> = {
   platform: 'CL_INVALID_PLATFORM',
   device: 'CL_INVALID_DEVICE',

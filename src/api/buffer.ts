@@ -1,19 +1,11 @@
 import { CLError } from '../runtime/error.js';
 import type { CLBuffer, CLContext, HostMemory } from '../runtime/handles.js';
 import { Buffer } from '../runtime/objects/buffer.js';
-import {
-  checked,
-  checkedCallback,
-  checkedFlags,
-  checkedMemory,
-  checkedSize,
-  hex,
-  type Nullable,
-  shown,
-} from './arguments.js';
+import { checked, checkedCallback, checkedFlags, checkedMemory, checkedSize, hex, shown } from './arguments.js';
 import * as c from './constants.js';
 import { deviceAnswer } from './drivers/drivers.js';
 import { entry } from './entry.js';
+import type { Nullable } from './types.js';
 
 const KERNEL_ACCESS = c.CL_MEM_READ_WRITE | c.CL_MEM_WRITE_ONLY | c.CL_MEM_READ_ONLY;
 const HOST_ACCESS = c.CL_MEM_HOST_WRITE_ONLY | c.CL_MEM_HOST_READ_ONLY | c.CL_MEM_HOST_NO_ACCESS;

@@ -1,22 +1,10 @@
 import { BuildOptionError, parseBuildOptions } from '../compiler/build-options.js';
 import { install } from '../runtime/binary/building.js';
 import { CLError, type ErrorCode } from '../runtime/error.js';
-import type { CLProgram } from '../runtime/handles.js';
 import type { Device } from '../runtime/objects/device.js';
 import type { DeviceProgram, Program } from '../runtime/objects/program.js';
-import { checkedList, type Nullable, optionalCallback, requireDeviceOf, shown } from './arguments.js';
-
-export type BuildNotify<Data> = (program: CLProgram, userData: Data) => void;
-
-/** A failed `clLinkProgram`, whose program still exists so that its log can be read. */
-export class LinkError extends CLError {
-  constructor(
-    readonly program: CLProgram,
-    failure: CLError,
-  ) {
-    super(failure.code, failure.reason, { cause: failure.cause });
-  }
-}
+import { checkedList, optionalCallback, requireDeviceOf, shown } from './arguments.js';
+import type { BuildNotify, Nullable } from './types.js';
 
 /** All of the owner's devices when the list is NULL. */
 export function chosenDevices(owner: { devices: readonly Device[] }, list: unknown): readonly Device[] {

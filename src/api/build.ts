@@ -1,21 +1,14 @@
 import { buildSource, compileSource, linkBinaries, loadBinary } from '../runtime/binary/building.js';
 import type { ImageContents } from '../runtime/binary/format.js';
-import { CLError, EmulatorError, type ErrorCode } from '../runtime/error.js';
+import { CLError, EmulatorError, type ErrorCode, LinkError } from '../runtime/error.js';
 import type { CLContext, CLDevice, CLProgram } from '../runtime/handles.js';
 import type { Device } from '../runtime/objects/device.js';
 import { type DeviceProgram, Program } from '../runtime/objects/program.js';
-import { checked, checkedList, type Nullable } from './arguments.js';
-import {
-  type BuildNotify,
-  buildCallback,
-  buildEach,
-  checkedOptions,
-  chosenDevices,
-  LinkError,
-  requireNoKernels,
-} from './build-steps.js';
+import { checked, checkedList } from './arguments.js';
+import { buildCallback, buildEach, checkedOptions, chosenDevices, requireNoKernels } from './build-steps.js';
 import { driverOf } from './drivers/drivers.js';
 import { entry } from './entry.js';
+import type { BuildNotify, Nullable } from './types.js';
 
 type Devices = Nullable<readonly CLDevice[]>;
 

@@ -2,16 +2,12 @@ import { CLError } from '../runtime/error.js';
 import type { CLContext, CLDevice, CLPlatform } from '../runtime/handles.js';
 import { Context, rulesFor } from '../runtime/objects/context.js';
 import type { Device } from '../runtime/objects/device.js';
-import { checked, checkedList, hex, type Nullable, optionalCallback, requireDeviceOf, shown } from './arguments.js';
+import { checked, checkedList, hex, optionalCallback, requireDeviceOf, shown } from './arguments.js';
 import * as c from './constants.js';
 import { devicesOfType, platformOrDefault } from './device-types.js';
 import { driverOf } from './drivers/drivers.js';
 import { entry } from './entry.js';
-
-/** Names and values in turn, as in C. The closing 0 may be left out. */
-export type ContextProperties = readonly (number | CLPlatform)[];
-
-type Notify<Data> = (reason: string, userData: Data) => void;
+import type { ContextNotify, ContextProperties, Nullable } from './types.js';
 
 const STANDARD_PROPERTIES = [c.CL_CONTEXT_PLATFORM, c.CL_CONTEXT_INTEROP_USER_SYNC];
 
@@ -33,7 +29,7 @@ function readProperties(list: Nullable<ContextProperties>): Map<number, number |
 function createContext<Data>(
   list: Nullable<ContextProperties>,
   devices: Device[],
-  notify: Nullable<Notify<Data>>,
+  notify: Nullable<ContextNotify<Data>>,
   userData: Data,
 ): Context {
   const properties = readProperties(list);
@@ -57,7 +53,7 @@ export const clCreateContext = entry(
   <Data = undefined>(
     properties: Nullable<ContextProperties>,
     devices: readonly CLDevice[],
-    notify?: Nullable<Notify<Data>>,
+    notify?: Nullable<ContextNotify<Data>>,
     userData?: Data,
   ): CLContext => createContext(properties, checkedList('device', devices), notify, userData as Data),
 );
@@ -67,7 +63,7 @@ export const clCreateContextFromType = entry(
   <Data = undefined>(
     properties: Nullable<ContextProperties>,
     type: number,
-    notify?: Nullable<Notify<Data>>,
+    notify?: Nullable<ContextNotify<Data>>,
     userData?: Data,
   ): CLContext => {
     const { core } = platformOrDefault(readProperties(properties).get(c.CL_CONTEXT_PLATFORM));

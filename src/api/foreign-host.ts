@@ -12,7 +12,7 @@ import { entry } from './entry.js';
 
 /** What a host in another process needs beyond the public API. */
 
-export { LinkError } from './build-steps.js';
+export { LinkError } from '../runtime/error.js';
 
 /** Every call that takes the host's memory takes this as well. */
 export function asHostMemory(memory: HostBytes): HostMemory {

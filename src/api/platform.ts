@@ -1,8 +1,9 @@
 import { CLError } from '../runtime/error.js';
 import type { CLDevice, CLPlatform } from '../runtime/handles.js';
-import { checked, type Nullable } from './arguments.js';
+import { checked } from './arguments.js';
 import { devicesOfType, platformOrDefault } from './device-types.js';
 import { entry } from './entry.js';
+import type { Nullable } from './types.js';
 
 /** The platform of the default runtime, which `FPGACL_BOARD` and `FPGACL_DRIVER` set up. */
 export function clGetPlatformIDs(): CLPlatform[] {

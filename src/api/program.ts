@@ -6,11 +6,12 @@ import type { Context } from '../runtime/objects/context.js';
 import type { Device } from '../runtime/objects/device.js';
 import { type DeviceProgram, Program } from '../runtime/objects/program.js';
 import { CL_SUCCESS } from '../runtime/status.js';
-import { bytesOf, checked, type Nullable, shown } from './arguments.js';
+import { bytesOf, checked, shown } from './arguments.js';
 import { chosenDevices, messageOf } from './build-steps.js';
 import * as c from './constants.js';
 import { deviceAnswer, driverOf } from './drivers/drivers.js';
 import { entry } from './entry.js';
+import type { Nullable } from './types.js';
 
 function textOf(piece: unknown): string {
   if (typeof piece === 'string') return piece;

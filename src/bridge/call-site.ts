@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { CallSite } from '../diagnostics/call-sites.js';
+import type { CallSite } from '../diagnostics/types.js';
 
 const SYSTEM_FOLDERS = /^(\/usr)?\/(bin|include|lib|lib64)\//;
 const SOURCE_LINE = /^(?<file>.+):(?<line>[1-9]\d*)/;

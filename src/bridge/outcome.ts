@@ -1,5 +1,5 @@
-import type { Finding } from '../diagnostics/findings/finding.js';
 import { failsStrict, summariseFindings } from '../diagnostics/findings/summary.js';
+import type { Finding } from '../diagnostics/types.js';
 import { requireWritable } from '../diagnostics/writable.js';
 import { PLATFORM_NAMES, type PlatformName } from '../runtime/options.js';
 import type { EndedHost } from './server.js';

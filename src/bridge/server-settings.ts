@@ -1,4 +1,4 @@
-import type { FindingLevel } from '../diagnostics/findings/finding.js';
+import type { FindingLevel } from '../diagnostics/types.js';
 import type { DriverName, PlatformName } from '../runtime/options.js';
 
 /** What the user chose for a run. */

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { FindingLevel } from '../diagnostics/findings/finding.js';
+import type { FindingLevel } from '../diagnostics/types.js';
 import { DRIVER_NAMES, type DriverName, PLATFORM_NAMES, type PlatformName } from '../runtime/options.js';
 
 /** For a host that succeeded with findings under --strict. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { packagePath } from '../support/package-path.js';
+import type { CallSite } from './types.js';
 
 const STACK_DEPTH = 24;
 const ALWAYS_SAMPLED = 64;
@@ -9,13 +10,6 @@ const OWN_FOLDERS = [join(packagePath('dist', 'src'), '/'), join(packagePath('sr
 const FRAME = /^\s+at (?:async )?(?:[^(/]*\()?(.+):(\d+):(\d+)\)?$/;
 /** Node itself, spies that wrap the `cl` object, and what calls the commands. */
 const NOT_THE_HOST = /^node:|[\\/]node_modules[\\/](sinon|commander)[\\/]/;
-
-/** A place in the host's or a kernel's source. */
-export interface CallSite {
-  file: string;
-  line: number;
-  column?: number;
-}
 
 /** A place that is noted now and worked out only if it is needed. */
 export type PendingSite = () => CallSite | undefined;

@@ -2,15 +2,12 @@ import { CLError } from '../runtime/error.js';
 import { CL_COMPLETE } from '../runtime/execution-status.js';
 import type { CLEvent } from '../runtime/handles.js';
 import type { BuildRecord, CommandRecord, DeviceRecord, EventRecord } from '../runtime/observer.js';
-import { type Explanation, explainCommand } from './explanation.js';
+import type { RuntimeOptions } from '../runtime/options.js';
+import { explainCommand } from './explanation.js';
 import { Checker } from './findings/checker.js';
 import { DEFAULT_HISTORY, History } from './history.js';
 import { commandName, isCommand } from './names.js';
-
-export interface DiagnosticsOptions {
-  /** How many commands to keep for traces and reports, from the first. The default is 131,072. */
-  history?: number;
-}
+import type { Explanation } from './types.js';
 
 export interface ObservedRuntime {
   readonly devices: readonly DeviceRecord[];
@@ -22,13 +19,10 @@ export class Diagnostics extends Checker {
   readonly history: History;
 
   constructor(
-    { history = DEFAULT_HISTORY }: DiagnosticsOptions,
+    { history = DEFAULT_HISTORY }: RuntimeOptions,
     readonly runtime: ObservedRuntime,
   ) {
     super();
-    if (!Number.isInteger(history) || history < 0) {
-      throw new RangeError(`history must be a whole number of commands, not ${history}`);
-    }
     this.history = new History(history);
   }
 

@@ -1,60 +1,9 @@
-import type { ChannelActivity, StageActivity } from '../exec/channels/activity.js';
-import type { Area } from '../model/design/types.js';
-import type { CauseId, Operations, PortActivity, UnitActivity } from '../model/timing/types.js';
 import type { CommandRecord } from '../runtime/observer.js';
 import { breakdownOf } from './breakdown.js';
-import { type AttributeSummary, summariseAttributes, withRange } from './explain/attributes.js';
+import { summariseAttributes, withRange } from './explain/attributes.js';
+import { publicArea, publicChannel, publicOperations, publicPort, publicStage, publicUnit } from './explain/records.js';
 import { bufferName } from './names.js';
-
-export interface TimeCause<Id extends string = CauseId | 'scripted' | 'injected' | 'unmodelled'> {
-  id: Id;
-  ns: number;
-  description: string;
-}
-
-export type DelayId = 'dependencies' | 'device-busy' | 'reprogram' | 'upload' | 'submission';
-
-export interface KernelHardware {
-  /** As built. */
-  simd: number;
-  computeUnits: number;
-  /** Each attribute and pragma: asked, reported, built, and used by this launch. */
-  attributes: AttributeSummary[];
-  /** What the kernel takes, what the whole image takes with the board's own logic, and what the chip has. */
-  kernelArea: Area;
-  area: Area;
-  available: Area;
-}
-
-/** Where a command's time went. It is plain data, fit for JSON. */
-export interface Explanation {
-  /** The kernel's name, or the call that enqueued any other command. */
-  name: string;
-  /** END less START. */
-  durationNs: number;
-  /** Whole nanoseconds that sum to `durationNs`, largest first. */
-  causes: TimeCause[];
-  /** What sets the pace, and so what to change first. */
-  bottleneck: Omit<TimeCause, 'ns'>;
-  /** What came before: these sum to START less QUEUED. */
-  delays: TimeCause<DelayId>[];
-  /** What the hardware really did. A multiply-add counts as two, and work that SIMD lanes share counts once. */
-  operations: Operations;
-  /** These three are for kernels that the model timed. `groups` is as the hardware saw them. */
-  clockMhz?: number;
-  workItems?: number;
-  groups?: number;
-  /** Every compute unit that was built, each with its groups in dispatch order. */
-  units: UnitActivity[];
-  ports: PortActivity[];
-  /** For a kernel with channels: all that they join it to, over the time of this launch. */
-  channels: ChannelActivity[];
-  stages: StageActivity[];
-  /** The stage that the others wait for. */
-  paceSetter?: string;
-  /** For a kernel that was compiled. */
-  design?: KernelHardware;
-}
+import type { DelayId, Explanation, TimeCause } from './types.js';
 
 const NO_OPERATIONS = { float: 0, double: 0, integer: 0, bytesRead: 0, bytesWritten: 0, dramBytes: 0 };
 
@@ -105,24 +54,35 @@ export function explainCommand(command: CommandRecord): Explanation {
     ...(breakdown?.causes ?? [{ ...soleCause(command), ns: durationNs - addedNs }]),
     { id: 'injected', ns: addedNs, description: 'jitter or a slowdown that the test injected' },
   ];
+  const bottleneck = breakdown?.bottleneck ?? soleCause(command);
+  const kernel = breakdown?.kernel;
   const channelOutcome = launch?.channelOutcome;
   const explanation: Explanation = {
     name: launch?.name ?? command.call,
     durationNs,
-    causes: causes.filter(({ ns }) => ns !== 0).sort((a, b) => b.ns - a.ns),
-    bottleneck: breakdown?.bottleneck ?? soleCause(command),
+    causes: causes
+      .flatMap(({ id, ns, description }) => (ns === 0 ? [] : { id, ns, description }))
+      .sort((a, b) => b.ns - a.ns),
+    bottleneck: { id: bottleneck.id, description: bottleneck.description },
     delays: delaysOf(command),
-    operations: breakdown?.operations ?? NO_OPERATIONS,
-    ...(breakdown?.kernel ?? { units: [], ports: [] }),
-    channels: channelOutcome?.channels ?? [],
-    stages: channelOutcome?.stages ?? [],
+    operations: publicOperations(breakdown?.operations ?? NO_OPERATIONS),
+    ...(kernel && { clockMhz: kernel.clockMhz, workItems: kernel.workItems, groups: kernel.groups }),
+    units: kernel?.units.map(publicUnit) ?? [],
+    ports: kernel?.ports.map(publicPort) ?? [],
+    channels: channelOutcome?.channels.map(publicChannel) ?? [],
+    stages: channelOutcome?.stages.map(publicStage) ?? [],
     ...(channelOutcome && { paceSetter: channelOutcome.paceSetter }),
   };
   if (launch?.build && launch.design) {
     const { board, design } = launch.build;
-    const { simd, computeUnits, area: kernelArea } = launch.design;
-    const attributes = summariseAttributes(launch.design, board, withRange(explanation, launch.range));
-    explanation.design = { simd, computeUnits, attributes, kernelArea, area: design.area, available: design.available };
+    explanation.design = {
+      simd: launch.design.simd,
+      computeUnits: launch.design.computeUnits,
+      attributes: summariseAttributes(launch.design, board, withRange(explanation, launch.range)),
+      kernelArea: publicArea(launch.design.area),
+      area: publicArea(design.area),
+      available: publicArea(design.available),
+    };
   }
-  return structuredClone(explanation);
+  return explanation;
 }

@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { type Diagnostics, diagnosticsOf } from './diagnostics.js';
-import type { Finding } from './findings/finding.js';
 import { renderHtml } from './report/html.js';
 import { dataOfRun } from './report/run-data.js';
 import { traceEvents } from './trace.js';
+import type { Finding } from './types.js';
 
 /** A runtime from `createRuntime`, disposed or not. */
-interface ExportableRuntime {
+export interface ExportableRuntime {
   readonly findings: readonly Finding[];
 }
 

@@ -1,4 +1,3 @@
-import type { UnitActivity } from '../model/timing/types.js';
 import type { DeviceRecord } from '../runtime/observer.js';
 import type { CommandType } from '../runtime/options.js';
 import { breakdownOf } from './breakdown.js';
@@ -6,6 +5,7 @@ import type { Diagnostics } from './diagnostics.js';
 import { counted, formatBytes, formatPercent } from './format.js';
 import type { Stamped, Subject } from './history.js';
 import type { SpanData, SpanKind, SpanLabel, TimelineData } from './report/data.js';
+import type { UnitActivity } from './types.js';
 
 /** A run's timeline draws single groups for launches up to this size, until it has drawn the total. */
 const GROUPS_A_LAUNCH = 256;

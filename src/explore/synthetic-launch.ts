@@ -1,8 +1,9 @@
 import { programFromIr } from '../api/internal.js';
 import { diagnosticsOf } from '../diagnostics/diagnostics.js';
-import { type DesignSummary, summariseDesign } from '../diagnostics/explain/design.js';
+import { summariseDesign } from '../diagnostics/explain/design.js';
 import type { RunData } from '../diagnostics/report/data.js';
 import { dataOfRun, designCards, longestLaunches } from '../diagnostics/report/run-data.js';
+import type { DesignSummary } from '../diagnostics/types.js';
 import cl, { CLError, createRuntime } from '../index.js';
 import { buildRequest, chosenKernels, type SyntheticBuild } from './build.js';
 import { dimensionsUsed } from './kernel-shape.js';

@@ -1,6 +1,5 @@
 import { formatSection, wrap } from '../cli/output.js';
 import { channelSections } from '../diagnostics/explain/channel-sections.js';
-import type { KernelSummary } from '../diagnostics/explain/design.js';
 import {
   describeClock,
   describeKernel,
@@ -8,6 +7,7 @@ import {
   resourceSection,
 } from '../diagnostics/explain/design-sections.js';
 import { describeLaunch, launchSections } from '../diagnostics/explain/launch-sections.js';
+import type { KernelSummary } from '../diagnostics/types.js';
 import type { SyntheticResult } from './synthetic-launch.js';
 
 const INDENT = '  ';

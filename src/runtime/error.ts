@@ -1,3 +1,4 @@
+import type { CLProgram } from './handles.js';
 import * as statuses from './status.js';
 
 export type ErrorCode = Exclude<keyof typeof statuses, 'CL_SUCCESS'>;
@@ -41,3 +42,13 @@ export function errorWithStatus(status: number, reason: string): CLError {
 
 /** What a board would not report, or not so clearly. It is worth showing even to a host that only sees status codes. */
 export class EmulatorError extends CLError {}
+
+/** A failed `clLinkProgram`, whose program still exists so that its log can be read. */
+export class LinkError extends CLError {
+  constructor(
+    readonly program: CLProgram,
+    failure: CLError,
+  ) {
+    super(failure.code, failure.reason, { cause: failure.cause });
+  }
+}

@@ -28,3 +28,27 @@ export type HostMemory = ArrayBufferView | ArrayBufferLike;
 
 /** A buffer (or null), a scalar, the bytes of a vector or struct, or the size of a `__local` array. */
 export type KernelArgument = CLBuffer | null | number | bigint | HostMemory | { local: number };
+
+/** What `sinon.useFakeTimers()` returns. */
+export interface FakeTimers {
+  tick(ms: number): unknown;
+  hrtime(): readonly number[];
+  setTimeout(callback: () => void, ms: number): unknown;
+  clearTimeout(timer: never): unknown;
+}
+
+/** A runtime's virtual clock, on which all its stamps are taken. Nothing moves it but API calls and these methods. */
+export interface Clock {
+  /** In ns. Reading it takes no time. */
+  now(): number;
+  /** The same, exact past 2^53. */
+  nowExact(): bigint;
+  /** Lets time pass, as if the host slept. */
+  advance(ns: number | bigint): void;
+  /** Moves on until a command is submitted, starts or ends. Gives false, and stays, if none can. */
+  step(): boolean;
+  /** Moves on until no command can get any further. */
+  runUntilIdle(): void;
+  /** Shares this time with sinon's fake timers, in both directions. Gives a function that parts them again. */
+  join(timers: FakeTimers): () => void;
+}

@@ -17,7 +17,7 @@ export interface RuntimeOptions {
   env?: Readonly<Record<string, string | undefined>>;
   /** The most steps that one work-group may take before it counts as endless. */
   budget?: number;
-  /** The most threads that run a kernel. Results and stamps do not depend on it. */
+  /** The most threads that run a kernel. Results and stamps do not depend on it, unless work-groups race. */
   threads?: number;
   clock?: ClockOptions;
   /** Scripted durations and stand-ins, by kernel name. */
@@ -31,6 +31,8 @@ export interface RuntimeOptions {
   shuffle?: boolean;
   /** Submits commands only inside API calls, as the vendor's runtime does, and not while the clock is advanced. */
   idleWhileHostSleeps?: boolean;
+  /** How many commands to keep for traces and reports, from the first. The default is 131,072. */
+  history?: number;
   /** Takes what kernels print, when each ends. The default writes to standard output. */
   onPrintf?: (text: string) => void;
   /** Takes what the driver prints, such as the DMA warning, in whole lines. The default writes to standard error. */

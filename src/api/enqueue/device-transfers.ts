@@ -8,8 +8,9 @@ import { linearRectangle, type Rectangle, regionsOverlap } from '../../runtime/r
 import { bytesOf, checked, checkedFlags, checkedList, checkedSize, shown } from '../arguments.js';
 import * as c from '../constants.js';
 import { entry } from '../entry.js';
-import { checkedBuffer, enqueue, type WaitList } from './enqueue.js';
-import { type Coordinates, checkedRange, checkedRectangle, requireWithin } from './rectangles.js';
+import type { Coordinates, WaitList } from '../types.js';
+import { checkedBuffer, enqueue } from './enqueue.js';
+import { checkedRange, checkedRectangle, requireWithin } from './rectangles.js';
 
 const PATTERN_SIZES = [1, 2, 4, 8, 16, 32, 64, 128];
 

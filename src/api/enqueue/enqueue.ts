@@ -1,17 +1,12 @@
 import type { Command } from '../../runtime/commands/command.js';
 import { CLError } from '../../runtime/error.js';
-import type { CLEvent } from '../../runtime/handles.js';
 import type { Buffer } from '../../runtime/objects/buffer.js';
 import type { Queue } from '../../runtime/objects/queue.js';
 import { waitForEvents } from '../../runtime/schedule/waits.js';
-import { checked, checkedWaitList, type Nullable, requireContext } from '../arguments.js';
+import { checked, checkedWaitList, requireContext } from '../arguments.js';
 import * as c from '../constants.js';
 import { deviceAnswer } from '../drivers/drivers.js';
-
-export type WaitList = Nullable<readonly CLEvent[]>;
-
-/** `CL_TRUE` and `CL_FALSE` serve as well. */
-export type Blocking = boolean | number;
+import type { Blocking, WaitList } from '../types.js';
 
 /** The end of every enqueue call. The wait list is checked last, as in the vendor's runtime. */
 export function enqueue<Enqueued extends Command>(

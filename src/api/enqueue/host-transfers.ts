@@ -5,8 +5,9 @@ import type { Queue } from '../../runtime/objects/queue.js';
 import { linearRectangle, type Rectangle, rectangleEnd } from '../../runtime/rectangle.js';
 import { checked, checkedMemory } from '../arguments.js';
 import { entry } from '../entry.js';
-import { type Blocking, checkedBuffer, enqueue, requireHostAccess, type WaitList } from './enqueue.js';
-import { type Coordinates, checkedRange, checkedRectangle, requireWithin } from './rectangles.js';
+import type { Blocking, Coordinates, WaitList } from '../types.js';
+import { checkedBuffer, enqueue, requireHostAccess } from './enqueue.js';
+import { checkedRange, checkedRectangle, requireWithin } from './rectangles.js';
 
 type Direction = 'read' | 'write';
 

@@ -5,13 +5,14 @@ import { CLError, EmulatorError } from '../../runtime/error.js';
 import type { CLEvent, CLKernel, CLQueue } from '../../runtime/handles.js';
 import type { BoundArguments, Kernel } from '../../runtime/objects/kernel.js';
 import type { Queue } from '../../runtime/objects/queue.js';
-import { checked, type Nullable, requireContext } from '../arguments.js';
+import { checked, requireContext } from '../arguments.js';
 import * as c from '../constants.js';
 import { deviceAnswer, driverOf } from '../drivers/drivers.js';
 import { entry } from '../entry.js';
 import { argumentName } from '../kernel-arguments.js';
-import { enqueue, requireAligned, type WaitList } from './enqueue.js';
-import { checkedLaunchRange, type Sizes } from './launch-range.js';
+import type { Nullable, Sizes, WaitList } from '../types.js';
+import { enqueue, requireAligned } from './enqueue.js';
+import { checkedLaunchRange } from './launch-range.js';
 
 const ONE = [1];
 

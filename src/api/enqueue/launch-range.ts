@@ -5,13 +5,11 @@ import type { KernelDefinition } from '../../runtime/binary/definition.js';
 import { CLError, EmulatorError, type ErrorCode } from '../../runtime/error.js';
 import { MAX_WORK_ITEMS } from '../../runtime/limits.js';
 import type { Device } from '../../runtime/objects/device.js';
-import { checkedSize, type Nullable, shown } from '../arguments.js';
+import { checkedSize, shown } from '../arguments.js';
 import * as c from '../constants.js';
 import type { GroupLimits } from '../drivers/driver.js';
 import { deviceAnswer, driverOf } from '../drivers/drivers.js';
-
-/** One size for each dimension. */
-export type Sizes = ArrayLike<number | bigint>;
+import type { Nullable, Sizes } from '../types.js';
 
 const MAX_GLOBAL_SIZE = 2 ** 32 - 1;
 const BAD_GROUP = 'CL_INVALID_WORK_GROUP_SIZE';

@@ -5,7 +5,8 @@ import { type HostBytes, LocalBytes } from '../../runtime/host-bytes.js';
 import { linearRectangle } from '../../runtime/rectangle.js';
 import { checked, checkedFlags } from '../arguments.js';
 import * as c from '../constants.js';
-import { type Blocking, checkedBuffer, enqueue, requireHostAccess, type WaitList } from './enqueue.js';
+import type { Blocking, WaitList } from '../types.js';
+import { checkedBuffer, enqueue, requireHostAccess } from './enqueue.js';
 import { checkedRange } from './rectangles.js';
 
 export type MapArguments = [

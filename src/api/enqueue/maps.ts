@@ -5,7 +5,8 @@ import { type HostBytes, LocalBytes } from '../../runtime/host-bytes.js';
 import { linearRectangle } from '../../runtime/rectangle.js';
 import { bytesOf, checked } from '../arguments.js';
 import { entry } from '../entry.js';
-import { checkedBuffer, enqueue, type WaitList } from './enqueue.js';
+import type { WaitList } from '../types.js';
+import { checkedBuffer, enqueue } from './enqueue.js';
 import { type MapArguments, mapBuffer } from './mapping.js';
 
 /** The event's `bytes` are the mapped region, which is filled at the command's END. */

@@ -2,7 +2,8 @@ import { Marker } from '../../runtime/commands/marker.js';
 import type { CLEvent, CLQueue } from '../../runtime/handles.js';
 import { checked, checkedList } from '../arguments.js';
 import { entry } from '../entry.js';
-import { enqueue, type WaitList } from './enqueue.js';
+import type { WaitList } from '../types.js';
+import { enqueue } from './enqueue.js';
 
 function mark(name: string, type: 'marker' | 'barrier', queue: CLQueue, waitList: WaitList): CLEvent {
   return enqueue(new Marker(name, type, checked('queue', queue), Boolean(waitList?.length)), waitList);

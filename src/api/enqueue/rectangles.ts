@@ -2,9 +2,7 @@ import { CLError } from '../../runtime/error.js';
 import type { Buffer } from '../../runtime/objects/buffer.js';
 import { linearRectangle, type Rectangle, rectangleEnd } from '../../runtime/rectangle.js';
 import { checkedSize, shown } from '../arguments.js';
-
-/** Bytes in x, rows in y and slices in z. */
-export type Coordinates = ArrayLike<number>;
+import type { Coordinates } from '../types.js';
 
 export function requireWithin(buffer: Buffer, region: Rectangle): Rectangle {
   const end = rectangleEnd(region);

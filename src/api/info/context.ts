@@ -5,7 +5,7 @@ import type { Context } from '../../runtime/objects/context.js';
 import type { Queue } from '../../runtime/objects/queue.js';
 import { checked } from '../arguments.js';
 import * as c from '../constants.js';
-import type { ContextProperties } from '../context.js';
+import type { ContextProperties } from '../types.js';
 import { answersAbout } from './answer.js';
 import { infoCalls } from './info-call.js';
 

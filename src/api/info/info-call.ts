@@ -1,23 +1,11 @@
 import type { Core } from '../../runtime/core.js';
 import { CLError } from '../../runtime/error.js';
-import type { HostMemory } from '../../runtime/handles.js';
 import { CL_SUCCESS } from '../../runtime/status.js';
-import { checkedMemory, checkedSize, hex, type Nullable } from '../arguments.js';
+import { checkedMemory, checkedSize, hex } from '../arguments.js';
 import { driverOf } from '../drivers/drivers.js';
 import { entry } from '../entry.js';
+import type { InfoCalls } from '../types.js';
 import { type Answer, encode, type Queries, type Query, recordTypes } from './answer.js';
-
-/** Where a Raw query puts the size of its answer. */
-export interface SizeOut {
-  value: number;
-}
-
-export interface InfoCalls<Handles extends unknown[], Table> {
-  typed: <Param extends number>(...args: [...Handles, param: Param]) => Answer<Table, Param>;
-  raw: (
-    ...args: [...Handles, param: number, size: number, out: Nullable<HostMemory>, sizeOut?: Nullable<SizeOut>]
-  ) => number;
-}
 
 interface Definition<Handles extends unknown[], Subject, Table> {
   queries: Table;
@@ -39,11 +27,11 @@ function fill(core: Core, answer: Uint8Array, [givenSize, out, sizeOut]: unknown
   if (sizeOut && typeof sizeOut === 'object') Object.assign(sizeOut, { value: answer.length });
 }
 
-/** The two forms of an info query. */
+/** The two forms of an info query. Their declared type keeps the answers alone, and so names no internal class. */
 export function infoCalls<Handles extends unknown[], Subject extends { core: Core }, Table extends Queries<Subject>>(
   name: string,
   { queries, subject: subjectOf, queriesOf }: Definition<Handles, Subject, Table>,
-): InfoCalls<Handles, Table> {
+): InfoCalls<Handles, { -readonly [Param in keyof Table]: Answer<Table, Param> }> {
   recordTypes(queries);
   const paramAt = subjectOf.length;
 
@@ -75,5 +63,5 @@ export function infoCalls<Handles extends unknown[], Subject extends { core: Cor
     }
   }
 
-  return { typed: entry(name, typed), raw } as InfoCalls<Handles, Table>;
+  return { typed: entry(name, typed) as never, raw };
 }

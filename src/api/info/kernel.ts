@@ -5,10 +5,11 @@ import { CLError } from '../../runtime/error.js';
 import type { CLContext, CLDevice, CLKernel, CLProgram } from '../../runtime/handles.js';
 import type { Device } from '../../runtime/objects/device.js';
 import type { Kernel } from '../../runtime/objects/kernel.js';
-import { checked, type Nullable, requireDeviceOf } from '../arguments.js';
+import { checked, requireDeviceOf } from '../arguments.js';
 import * as c from '../constants.js';
 import { driverOf } from '../drivers/drivers.js';
 import { checkedArgumentIndex } from '../kernel-arguments.js';
+import type { Nullable } from '../types.js';
 import { answersAbout } from './answer.js';
 import { infoCalls } from './info-call.js';
 

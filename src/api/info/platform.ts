@@ -1,11 +1,12 @@
 import type { CLDevice, CLPlatform } from '../../runtime/handles.js';
 import type { Platform } from '../../runtime/objects/platform.js';
-import { checked, type Nullable } from '../arguments.js';
+import { checked } from '../arguments.js';
 import * as c from '../constants.js';
 import { platformOrDefault } from '../device-types.js';
 import { driverOf } from '../drivers/drivers.js';
 import type { Identity } from '../drivers/identity.js';
 import { VENDOR_DEVICE, VENDOR_DEVICE_EXTRAS } from '../drivers/vendor-device.js';
+import type { Nullable } from '../types.js';
 import { answersAbout, type Query } from './answer.js';
 import { infoCalls } from './info-call.js';
 

@@ -1,6 +1,6 @@
 import { hostAddressOf } from '../../api/foreign-host.js';
 import { answerType } from '../../api/info/answer.js';
-import type { SizeOut } from '../../api/info/info-call.js';
+import type { SizeOut } from '../../api/types.js';
 import cl from '../../index.js';
 import { CLError } from '../../runtime/error.js';
 import type { CLProgram, HostMemory } from '../../runtime/handles.js';

@@ -1,4 +1,4 @@
-import type { TimeCause } from '../explanation.js';
+import type { TimeCause } from '../types.js';
 
 type Advice = Partial<Record<TimeCause['id'], string>>;
 

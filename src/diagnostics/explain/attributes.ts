@@ -1,21 +1,9 @@
 import type { Board } from '../../boards/board.js';
 import type { Range } from '../../exec/launch.js';
 import type { AttributeOutcome, KernelDesign } from '../../model/design/types.js';
-import type { Explanation } from '../explanation.js';
 import { idleUnitAdvice } from '../findings/performance.js';
-
-/** One attribute or pragma, from the source to a launch. */
-export interface AttributeSummary extends AttributeOutcome {
-  /** What the launch made of it. Undefined without a launch. */
-  used: string | undefined;
-}
-
-export interface ExplainedLaunch extends Omit<Explanation, 'design'> {
-  /** One entry for each dimension. */
-  global: number[];
-  local: number[];
-  offset: number[];
-}
+import type { AttributeSummary, ExplainedLaunch, Explanation } from '../types.js';
+import { publicLocation } from './records.js';
 
 export function withRange({ design: _, ...explanation }: Explanation, range: Range): ExplainedLaunch {
   const [global, local, offset] = [range.global, range.local, range.offset].map((all) =>
@@ -82,10 +70,15 @@ export function summariseAttributes(design: KernelDesign, board: Board, launch?:
   return design.attributes.map((outcome) => {
     const usage = launch && usageOf(outcome, design, launch, board);
     return {
-      ...outcome,
+      attribute: outcome.attribute,
+      asked: outcome.asked,
+      reported: outcome.reported,
+      query: outcome.query && { name: outcome.query.name, value: outcome.query.value },
+      built: outcome.built,
       used: usage?.used,
-      reasons: usage?.reason ? [...outcome.reasons, usage.reason] : outcome.reasons,
+      reasons: outcome.reasons.concat(usage?.reason || []),
       advice: usage?.advice ?? outcome.advice,
+      location: publicLocation(outcome.location),
     };
   });
 }

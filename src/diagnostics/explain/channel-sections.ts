@@ -1,7 +1,6 @@
-import type { ChannelActivity, StageActivity } from '../../exec/channels/activity.js';
-import type { Explanation } from '../explanation.js';
 import { formatDuration, formatNumber } from '../format.js';
 import { type Section, shareCell } from '../section.js';
+import type { ChannelActivity, Explanation, StageActivity } from '../types.js';
 
 /** A longer table has one row for each array. */
 const MAX_IN_FULL = 12;

@@ -1,8 +1,8 @@
 import type { SourceLocation } from '../../compiler/ir/types.js';
 import { counted, formatBytes, formatNumber } from '../format.js';
 import { type Section, shareCell } from '../section.js';
-import type { AttributeSummary } from './attributes.js';
-import { type DesignSummary, type KernelSummary, type LoopSummary, RESOURCE_KEYS, RESOURCES } from './design.js';
+import type { AttributeSummary, DesignSummary, KernelSummary, LoopSummary } from '../types.js';
+import { RESOURCE_KEYS, RESOURCES } from './design.js';
 
 const SCHEDULES = {
   pipelined: 'pipelined',

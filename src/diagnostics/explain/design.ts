@@ -1,53 +1,8 @@
 import type { Board } from '../../boards/board.js';
-import type { SourceLocation } from '../../compiler/ir/types.js';
-import type {
-  Area,
-  AreaComponent,
-  Design,
-  KernelDesign,
-  LoadStoreUnit,
-  LoopDesign,
-  OnChipMemory,
-} from '../../model/design/types.js';
-import { type AttributeSummary, type ExplainedLaunch, summariseAttributes } from './attributes.js';
-
-export interface LoopSummary
-  extends Pick<LoopDesign, 'location' | 'schedule' | 'ii' | 'reportedIi' | 'unrollFactor' | 'limit' | 'slowLogic'> {
-  /** 0 for an outermost loop. */
-  nesting: number;
-}
-
-export interface PortSummary
-  extends Pick<LoadStoreUnit, 'direction' | 'kind' | 'widthBytes' | 'pattern' | 'aligned' | 'cacheBytes' | 'location'> {
-  argument: string | undefined;
-  /** In one compute unit. */
-  copies: number;
-}
-
-export interface KernelSummary
-  extends Pick<KernelDesign, 'style' | 'autorun' | 'simd' | 'computeUnits' | 'depthCycles' | 'area'> {
-  name: string;
-  location: SourceLocation | undefined;
-  attributes: AttributeSummary[];
-  loops: LoopSummary[];
-  ports: PortSummary[];
-  memories: OnChipMemory[];
-  launch: ExplainedLaunch | undefined;
-}
-
-/** What was built and how it was used, as plain data. */
-export interface DesignSummary {
-  board: string;
-  boardKind: Board['kind'];
-  clockMhz: number;
-  clockPinned: boolean;
-  fits: boolean;
-  /** The board's own logic included. */
-  area: Area;
-  available: Area;
-  components: AreaComponent[];
-  kernels: KernelSummary[];
-}
+import type { Design, KernelDesign, LoadStoreUnit, LoopDesign } from '../../model/design/types.js';
+import type { Area, DesignSummary, ExplainedLaunch, KernelSummary, LoopSummary, PortSummary } from '../types.js';
+import { summariseAttributes } from './attributes.js';
+import { publicArea, publicLimit, publicLocation, publicMemory } from './records.js';
 
 export const RESOURCES = { alms: 'Logic (ALMs)', ramBlocks: 'RAM blocks', dsps: 'DSPs' } as const;
 export const RESOURCE_KEYS = Object.keys(RESOURCES) as (keyof Area)[];
@@ -61,32 +16,42 @@ function nestingOf({ parent }: LoopDesign): number {
   return parent ? nestingOf(parent) + 1 : 0;
 }
 
-function summariseKernel(design: KernelDesign, board: Board, launch: ExplainedLaunch | undefined): KernelSummary {
-  const { kernel, style, autorun, simd, computeUnits, depthCycles, area, memories } = design;
-  const loops = design.loops.filter(isBuilt).map((loop) => {
-    const { location, schedule, ii, reportedIi, unrollFactor, limit, slowLogic } = loop;
-    return { location, nesting: nestingOf(loop), schedule, ii, reportedIi, unrollFactor, limit, slowLogic };
-  });
-  const ports = design.loadStoreUnits.filter(isBuilt).map((unit) => {
-    const { direction, kind, widthBytes, copies, pattern, aligned, cacheBytes, location } = unit;
-    const argument = kernel.parameters[unit.argument ?? -1]?.name;
-    return { argument, direction, kind, widthBytes, copies, pattern, aligned, cacheBytes, location };
-  });
-  const attributes = summariseAttributes(design, board, launch);
-  const { name, location } = kernel;
+function summariseLoop(loop: LoopDesign): LoopSummary {
+  const { schedule, ii, reportedIi, unrollFactor, limit, slowLogic } = loop;
   return {
-    name,
-    location,
+    location: publicLocation(loop.location),
+    nesting: nestingOf(loop),
+    schedule,
+    ii,
+    reportedIi,
+    unrollFactor,
+    limit: limit && publicLimit(limit),
+    slowLogic: slowLogic && { periods: slowLogic.periods, limit: publicLimit(slowLogic.limit) },
+  };
+}
+
+function summarisePort(unit: LoadStoreUnit, { kernel }: KernelDesign): PortSummary {
+  const { direction, kind, widthBytes, copies, pattern, aligned, cacheBytes } = unit;
+  const argument = kernel.parameters[unit.argument ?? -1]?.name;
+  const location = publicLocation(unit.location);
+  return { argument, direction, kind, widthBytes, copies, pattern, aligned, cacheBytes, location };
+}
+
+function summariseKernel(design: KernelDesign, board: Board, launch: ExplainedLaunch | undefined): KernelSummary {
+  const { kernel, style, autorun, simd, computeUnits, depthCycles } = design;
+  return {
+    name: kernel.name,
+    location: publicLocation(kernel.location),
     style,
     autorun,
     simd,
     computeUnits,
     depthCycles,
-    area,
-    attributes,
-    loops,
-    ports,
-    memories,
+    area: publicArea(design.area),
+    attributes: summariseAttributes(design, board, launch),
+    loops: design.loops.filter(isBuilt).map(summariseLoop),
+    ports: design.loadStoreUnits.filter(isBuilt).map((unit) => summarisePort(unit, design)),
+    memories: design.memories.map(publicMemory),
     launch,
   };
 }
@@ -101,9 +66,9 @@ export function summariseDesign(design: Design, board: Board, launches: readonly
     clockMhz,
     clockPinned,
     fits: RESOURCE_KEYS.every((resource) => area[resource] <= available[resource]),
-    area,
-    available,
-    components,
+    area: publicArea(area),
+    available: publicArea(available),
+    components: components.map(({ name, area }) => ({ name, area: publicArea(area) })),
     kernels: design.kernels.map((kernel) => summariseKernel(kernel, board, launchOf(kernel))),
   };
 }

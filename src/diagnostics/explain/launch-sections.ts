@@ -1,10 +1,8 @@
 import type { Board } from '../../boards/board.js';
-import type { UnitActivity } from '../../model/timing/types.js';
-import type { Explanation } from '../explanation.js';
 import { counted, formatBytes, formatDuration, formatNumber } from '../format.js';
 import { type Section, type SectionCell, shareCell } from '../section.js';
+import type { ExplainedLaunch, Explanation, UnitActivity } from '../types.js';
 import { ADVICE } from './advice.js';
-import type { ExplainedLaunch } from './attributes.js';
 
 const LISTED_RUNS = 4;
 const SLIGHT_SHARE = 0.005;

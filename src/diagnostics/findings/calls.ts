@@ -3,7 +3,8 @@ import { CL_COMPLETE, CL_QUEUED, CL_RUNNING, CL_SUBMITTED } from '../../runtime/
 import type { EventRecord, Notice, NoticeId } from '../../runtime/observer.js';
 import type { CallSites } from '../call-sites.js';
 import { commandName, isCommand } from '../names.js';
-import type { FindingLevel, FindingLog } from './finding.js';
+import type { FindingLevel } from '../types.js';
+import type { FindingLog } from './finding.js';
 
 const STATES: Record<number, string> = { [CL_QUEUED]: 'queued', [CL_SUBMITTED]: 'submitted', [CL_RUNNING]: 'running' };
 

@@ -1,44 +1,11 @@
-import type { NoticeId } from '../../runtime/observer.js';
-import type { CallSite, PendingSite } from '../call-sites.js';
+import type { PendingSite } from '../call-sites.js';
+import type { CallSite, Finding, FindingId, FindingLevel } from '../types.js';
 
 /** Beyond this many different findings with one id, the rest count as repeats of one more. */
 const MAX_PER_ID = 50;
 
 /** Most serious first. */
-export const FINDING_LEVELS = ['error', 'warning', 'note'] as const;
-
-export type FindingLevel = (typeof FINDING_LEVELS)[number];
-
-export type FindingId =
-  | 'profiling-before-complete'
-  | 'profiling-not-enabled'
-  | 'missing-dependency'
-  | 'host-buffer-reused'
-  | 'unaligned-transfer'
-  | 'idle-compute-units'
-  | 'simd-not-applied'
-  | 'serialised-launches'
-  | 'uninitialised-buffer'
-  | 'leaked-object'
-  | 'failed-call'
-  | NoticeId;
-
-export interface Finding {
-  id: FindingId;
-  /** An error is a bug in the host. A warning costs time or may be a bug. A note is for information. */
-  level: FindingLevel;
-  /** What happened the first time, with its numbers. */
-  message: string;
-  fix: string;
-  /** How often it happened. */
-  count: number;
-  /** The host's call, where known. */
-  callSite?: CallSite;
-  /** The other command's call, when two are involved. */
-  otherCallSite?: CallSite;
-  /** The place in the kernel's source, when the finding has one. */
-  kernelSite?: CallSite;
-}
+export const FINDING_LEVELS: readonly FindingLevel[] = ['error', 'warning', 'note'];
 
 export interface FindingDetails {
   level: FindingLevel;

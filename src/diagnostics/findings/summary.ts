@@ -1,8 +1,9 @@
 import { isAbsolute, relative } from 'node:path';
-import { type CallSite, formatSite } from '../call-sites.js';
+import { formatSite } from '../call-sites.js';
 import { counted } from '../format.js';
+import type { CallSite, Finding, FindingLevel } from '../types.js';
 import { wrap } from '../wrap.js';
-import { FINDING_LEVELS, type Finding, type FindingLevel } from './finding.js';
+import { FINDING_LEVELS } from './finding.js';
 
 function rank(level: FindingLevel): number {
   return FINDING_LEVELS.indexOf(level);

@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { BuildRecord } from '../../runtime/observer.js';
-import type { CallSite } from '../call-sites.js';
-import type { Finding } from '../findings/finding.js';
 import { mostSeriousFirst, shortSite, sitesOf } from '../findings/summary.js';
+import type { CallSite, Finding } from '../types.js';
 import type { Excerpt, FindingData } from './data.js';
 
 const CONTEXT_LINES = 1;

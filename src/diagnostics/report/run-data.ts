@@ -1,9 +1,9 @@
 import { type Board, peakBandwidth } from '../../boards/board.js';
 import type { BuildRecord } from '../../runtime/observer.js';
 import type { Diagnostics } from '../diagnostics.js';
-import { type ExplainedLaunch, withRange } from '../explain/attributes.js';
+import { withRange } from '../explain/attributes.js';
 import { channelSections } from '../explain/channel-sections.js';
-import { type DesignSummary, summariseDesign } from '../explain/design.js';
+import { summariseDesign } from '../explain/design.js';
 import { describeClock, describeKernel, hardwareSections, resourceSection } from '../explain/design-sections.js';
 import { describeLaunch, launchSections } from '../explain/launch-sections.js';
 import { explainCommand } from '../explanation.js';
@@ -11,6 +11,7 @@ import { tallyFindings } from '../findings/summary.js';
 import { counted, formatDuration, formatNumber } from '../format.js';
 import type { KernelTally } from '../history.js';
 import { dispatchTimeline, historyNotes, runTimeline } from '../timeline.js';
+import type { DesignSummary, ExplainedLaunch } from '../types.js';
 import type { CardData, RooflineData, RunData, TimelineData } from './data.js';
 import { withExcerpts } from './excerpts.js';
 

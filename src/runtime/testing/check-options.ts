@@ -96,7 +96,7 @@ const origin = rule(
     value < 2 ** 64,
 );
 
-const OPTIONS: Record<keyof RuntimeOptions | 'history', Check> = {
+const OPTIONS: Record<keyof RuntimeOptions, Check> = {
   boards: listOf(text, 1, MAX_DEVICES),
   driver: oneOf(DRIVER_NAMES),
   platform: oneOf(PLATFORM_NAMES),

@@ -1,21 +1,6 @@
 import type { Core } from '../core.js';
-import { FakeTimerLink, type FakeTimers } from './fake-timers.js';
-
-/** A runtime's virtual clock, on which all its stamps are taken. Nothing moves it but API calls and these methods. */
-export interface Clock {
-  /** In ns. Reading it takes no time. */
-  now(): number;
-  /** The same, exact past 2^53. */
-  nowExact(): bigint;
-  /** Lets time pass, as if the host slept. */
-  advance(ns: number | bigint): void;
-  /** Moves on until a command is submitted, starts or ends. Gives false, and stays, if none can. */
-  step(): boolean;
-  /** Moves on until no command can get any further. */
-  runUntilIdle(): void;
-  /** Shares this time with sinon's fake timers, in both directions. Gives a function that parts them again. */
-  join(timers: FakeTimers): () => void;
-}
+import type { Clock } from '../handles.js';
+import { FakeTimerLink } from './fake-timers.js';
 
 export function createClock(core: Core): Clock {
   const { scheduler, timeline, readings } = core;

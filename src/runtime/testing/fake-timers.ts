@@ -1,13 +1,6 @@
 import type { Core } from '../core.js';
+import type { FakeTimers } from '../handles.js';
 import type { JoinedClock } from '../schedule/scheduler.js';
-
-/** What `sinon.useFakeTimers()` returns. */
-export interface FakeTimers {
-  tick(ms: number): unknown;
-  hrtime(): readonly number[];
-  setTimeout(callback: () => void, ms: number): unknown;
-  clearTimeout(timer: never): unknown;
-}
 
 const NS_PER_MS = 1e6;
 /** How far the fake clock goes at a time while kernels with channels run, whose ends are not known beforehand. */
