@@ -1,5 +1,5 @@
 import { mathLibrary } from '../compiler/builtins/math-library.js';
-import type { Kernel, Program, WorkItemQuery } from '../compiler/ir/types.js';
+import type { Kernel, Program } from '../compiler/ir/types.js';
 import { type LoweringOptions, lowerKernel } from '../compiler/lower/lower-kernel.js';
 import type { ScalarKernel } from '../compiler/lower/scalar-ir.js';
 import { emitScalar } from '../compiler/wasm/scalar-emitter.js';
@@ -8,8 +8,6 @@ import type { WorkGroupCode } from '../compiler/wasm/work-group-function.js';
 import type { WorkGroupModule } from './launch/instantiate.js';
 import { ParallelSafety } from './launch/parallel-safety.js';
 import type { Grouping } from './launch/range-partition.js';
-
-const GROUPING_QUERIES = new Set<WorkItemQuery>(['local_id', 'local_size', 'group_id', 'num_groups']);
 
 const WIDTHS: Lanes[] = [16, 8, 4];
 
@@ -31,15 +29,13 @@ export class CompiledKernel {
     const instructions = kernel.blocks.flatMap((block) => block.instructions);
     this.grouping = {
       cooperative: this.ir.hasBarrier || this.ir.usesLocalMemory,
-      visible: instructions.some(
-        (instruction) => instruction.op === 'workItem' && GROUPING_QUERIES.has(instruction.query),
-      ),
+      visible: kernel.seesGrouping,
     };
     this.size = instructions.length;
   }
 
   get parallelSafety(): ParallelSafety {
-    this.analysis ??= new ParallelSafety(this.ir);
+    this.analysis ??= new ParallelSafety(this.ir.source);
     return this.analysis;
   }
 

@@ -110,7 +110,7 @@ function planSyntheticLaunch(
   request: SyntheticRequest,
 ): { plans: LaunchPlan[]; usesChannels: boolean } {
   const chosen = chosenKernels(build, request).map(({ name }) => name);
-  const ends = build.design.channels.flatMap(({ readers, writers }) => [...readers, ...writers]);
+  const ends = build.design.kernels.flatMap(({ kernel }) => (kernel.usesChannels ? kernel.name : []));
   const usesChannels = chosen.some((name) => ends.includes(name));
   const wanted = usesChannels ? [...chosen, ...ends] : chosen;
   const launched = build.design.kernels.filter(

@@ -192,6 +192,11 @@ export interface Kernel {
   /** Includes `reqd_work_group_size`, `work_group_size_hint` and `vec_type_hint`. */
   attributes: Attributes;
   unrollings: Unrolling[];
+  /** An asynchronous copy counts as one. */
+  hasBarrier: boolean;
+  /** It can tell how work-items are grouped: by a local or group id or size, a barrier, or local memory. */
+  seesGrouping: boolean;
+  usesChannels: boolean;
   location?: SourceLocation;
 }
 

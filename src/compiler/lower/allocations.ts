@@ -1,3 +1,4 @@
+import { UnderlyingObjects } from '../analysis/pointers.js';
 import { sizeOf } from '../ir/layout.js';
 import type { AddressSpace, Constant, Instruction, Kernel, Parameter, Program, Value, Variable } from '../ir/types.js';
 import { ANCHOR, SLOT, type WorkspaceLayout } from './workspace-layout.js';
@@ -20,13 +21,11 @@ export function variableSlot(program: Program, variable: Variable): number {
   return 1 + program.variables.indexOf(variable);
 }
 
-const UNKNOWN = Symbol('only the value tells');
-
 /** A kernel's allocations, and the one that each pointer is known to point into. */
 export class Allocations {
   readonly all: Allocation[] = [{ slot: 0, name: 'NULL', space: 'global', anchor: ANCHOR.heap, base: 0, size: 0 }];
   private readonly owners = new Map<Variable | Parameter | Instruction, Allocation>();
-  private readonly origins = new Map<Instruction, Allocation | typeof UNKNOWN>();
+  private readonly objects: UnderlyingObjects;
 
   constructor(
     program: Program,
@@ -41,13 +40,13 @@ export class Allocations {
       if (instruction.op === 'alloca') this.addPrivate(instruction, instruction.name, sizeOf(instruction.allocated));
     }
     layout.slots = layout.reserve(this.all.length * SLOT.bytes);
-    this.traceOrigins(instructions.filter((instruction) => instruction.type.kind === 'pointer'));
+    this.objects = new UnderlyingObjects(kernel);
   }
 
   /** The allocation that a pointer is known to point into. Such a pointer is lowered to just its offset. */
   of(pointer: Value): Allocation | undefined {
-    const origin = this.originOf(pointer);
-    return origin === UNKNOWN ? undefined : origin;
+    const object = this.objects.soleObjectOf(pointer);
+    return object && this.owners.get(object);
   }
 
   ofVariable(variable: Variable): Allocation {
@@ -86,50 +85,6 @@ export class Allocations {
       const anchor = passing === 'local' ? ANCHOR.workspace : ANCHOR.heap;
       this.add(parameter, { name, space: type.space, anchor, parameter });
     }
-  }
-
-  private originOf(pointer: Value): Allocation | typeof UNKNOWN | undefined {
-    if (pointer.type.kind !== 'pointer') return UNKNOWN;
-    if (pointer.kind === 'variable') return this.owners.get(pointer.variable);
-    if (pointer.kind === 'parameter') return this.owners.get(pointer);
-    return pointer.kind === 'instruction' ? this.origins.get(pointer) : UNKNOWN;
-  }
-
-  /** Starts from "no origin yet", so that a pointer stepped round a loop keeps its allocation. */
-  private traceOrigins(pointers: Instruction[]): void {
-    for (let changed = true; changed; ) {
-      changed = false;
-      for (const pointer of pointers) {
-        const origin = this.owners.get(pointer) ?? this.mergedOrigin(pointer);
-        if (origin === undefined || origin === this.origins.get(pointer)) continue;
-        this.origins.set(pointer, origin);
-        changed = true;
-      }
-    }
-  }
-
-  private mergedOrigin(pointer: Instruction): Allocation | typeof UNKNOWN | undefined {
-    const sources = pointerSources(pointer);
-    if (!sources) return UNKNOWN;
-    const origins = new Set(sources.map((source) => this.originOf(source)));
-    origins.delete(undefined);
-    return origins.size > 1 ? UNKNOWN : [...origins][0];
-  }
-}
-
-function pointerSources(pointer: Instruction): Value[] | undefined {
-  switch (pointer.op) {
-    case 'address':
-    case 'addrspacecast':
-    case 'bitcast':
-    case 'freeze':
-      return pointer.operands.slice(0, 1);
-    case 'select':
-      return pointer.operands.slice(1);
-    case 'phi':
-      return pointer.operands;
-    default:
-      return undefined;
   }
 }
 

@@ -45,8 +45,6 @@ export function isWrite(footprint: Footprint): boolean {
 }
 
 /** Kernels that channels join can order their accesses among themselves. */
-export function usesChannels({ name, build }: LaunchRecord): boolean {
-  return (
-    build?.design.channels.some(({ readers, writers }) => readers.includes(name) || writers.includes(name)) ?? false
-  );
+export function usesChannels({ design }: LaunchRecord): boolean {
+  return design?.kernel.usesChannels ?? false;
 }

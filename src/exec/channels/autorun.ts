@@ -1,6 +1,5 @@
 import type { Kernel, Triple } from '../../compiler/ir/types.js';
 import type { Launch } from '../launch.js';
-import { usesChannels } from './uses.js';
 import { subscripts } from './wiring.js';
 
 export interface AutorunCopy {
@@ -13,7 +12,7 @@ export interface AutorunCopy {
 
 /** An autorun kernel has no arguments, so one without channels affects nothing and is left out. */
 export function autorunCopies(kernel: Kernel): AutorunCopy[] {
-  if (!kernel.attributes.has('autorun') || !usesChannels(kernel)) return [];
+  if (!kernel.attributes.has('autorun') || !kernel.usesChannels) return [];
   const sizes = (name: string): number[] => (kernel.attributes.get(name) ?? []).map(Number);
   const padded = (numbers: number[]): Triple => [numbers[0] ?? 1, numbers[1] ?? 1, numbers[2] ?? 1];
   const grid = sizes('num_compute_units');

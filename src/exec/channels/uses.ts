@@ -38,7 +38,3 @@ function targetsOf(channel: Value): Pick<Use, 'variable' | 'offset'>[] {
     source.kind === 'variable' ? [{ variable: source.variable, offset: undefined }] : [],
   );
 }
-
-export function usesChannels(kernel: Kernel): boolean {
-  return usesOf(kernel).length > 0;
-}

@@ -2,11 +2,18 @@
  * Work-items that race on a buffer have no defined result, but here they must still give the same one every time.
  * So a launch runs in step, or on several threads, only when its addresses suggest that work-items keep apart.
  */
-import { integerOf, type Node, type NodeOf, type ScalarKernel } from '../../compiler/lower/scalar-ir.js';
-import { HEADER } from '../../compiler/lower/workspace-layout.js';
+import { type AffineExpr, isInstruction } from '../../compiler/analysis/affine.js';
+import { analyseKernel, type KernelAnalysis } from '../../compiler/analysis/analyse.js';
+import { constantOf } from '../../compiler/analysis/graph.js';
+import { ANY_ID, GROUP_X, type IdDependence, LOCAL_X } from '../../compiler/analysis/id-dependence.js';
+import { isParameter } from '../../compiler/analysis/pointers.js';
+import { sizeOf } from '../../compiler/ir/layout.js';
+import type { Instruction, Kernel } from '../../compiler/ir/types.js';
+import { sharesAtomics } from '../../compiler/lower/shared-atomics.js';
 import type { Argument } from '../launch.js';
-import { haveSameTerms, isExtendingShift, type LinearForm, linearForm, strideOf } from './linear-form.js';
 import type { RangePartition } from './range-partition.js';
+
+const MIN_EXTENDING_SHIFT = 24;
 
 export interface Parallelism {
   /** Neighbouring work-items may run in step. */
@@ -15,33 +22,44 @@ export interface Parallelism {
   canThread: boolean;
 }
 
-/** What a value depends on, as bits. The first two are for dimension 0, and are shifted left for the others. */
-const ON_GROUP = 1;
-const ON_ITEM = 8;
-/** Made from ids by something that can give two work-items the same value: a load, a division, a mask. */
-const IRREGULAR = 64;
-
-interface Access {
+interface BufferAccess {
   argument: number;
   writes: boolean;
   atomic: 'shared' | 'plain' | undefined;
-  dependence: number;
-  offset: LinearForm;
-  bytes: bigint;
+  /** The ids that the offset is made from, or undefined if two work-items can make the same offset of theirs. */
+  ids: IdDependence | undefined;
+  offset: AffineExpr;
+  /** The same for offsets that differ by a constant. */
+  key: string;
+  bytes: number;
 }
 
 export class ParallelSafety {
-  private readonly accesses: Access[] = [];
+  private readonly accesses: BufferAccess[] = [];
   private hasUnknownTarget = false;
   private readonly prints: boolean;
 
-  constructor(kernel: ScalarKernel) {
-    const nodes = kernel.blocks.flatMap((block) => [...block.phis, ...block.nodes]);
-    const dependence = traceDependence(nodes);
-    const atomics = new Map(nodes.flatMap((node) => (node.op === 'atomic' ? [[node.args[0], node.shared]] : [])));
-    this.prints = kernel.printSites.length > 0;
-    for (const node of nodes) {
-      if (node.op === 'checkedAddress') this.add(node, dependence.get(node.args[0]) ?? 0, atomics.get(node));
+  constructor(kernel: Kernel) {
+    const analysis = analyseKernel(kernel);
+    const atomic = sharesAtomics(kernel) ? 'shared' : 'plain';
+    this.prints = analysis.graph.instructions.some(({ op }) => op === 'printf');
+    for (const { space, pointer, address, direction, leader, bytes } of analysis.accesses) {
+      if (space !== 'global' && space !== 'generic') continue;
+      const buffer = analysis.objects.soleObjectOf(pointer);
+      if (!buffer || !isParameter(buffer)) {
+        this.hasUnknownTarget = true;
+        continue;
+      }
+      const offset = { ...address, terms: new Map([...address.terms].filter(([atom]) => atom !== buffer)) };
+      this.accesses.push({
+        argument: buffer.index,
+        writes: direction === 'write',
+        atomic: leader.op === 'atomic' ? atomic : undefined,
+        ids: separatingIds(analysis, offset),
+        offset,
+        key: analysis.forms.keyOf(offset),
+        bytes,
+      });
     }
   }
 
@@ -56,40 +74,22 @@ export class ParallelSafety {
     }
     return parallelism;
   }
-
-  private add(checkedAddress: NodeOf<'checkedAddress'>, dependence: number, sharedAtomic: boolean | undefined): void {
-    const { allocation, space, direction } = checkedAddress.site;
-    if (space !== 'global' && space !== 'generic') return;
-    if (!allocation?.parameter) {
-      this.hasUnknownTarget = true;
-      return;
-    }
-    const [offset, , , , bytes] = checkedAddress.args;
-    this.accesses.push({
-      argument: allocation.parameter.index,
-      writes: direction === 'write',
-      atomic: sharedAtomic === undefined ? undefined : sharedAtomic ? 'shared' : 'plain',
-      dependence,
-      offset: linearForm(offset),
-      bytes: integerOf(bytes) ?? 0n,
-    });
-  }
 }
 
 /** The ids in which two slices of the launch can differ. An address must depend on them all to be a slice's own. */
 function distinguishingIds({ groups, local, groupItems, sliceItems }: RangePartition): number {
   let ids = 0;
   for (let dimension = 0; dimension < 3; dimension++) {
-    if (groups[dimension] > 1) ids |= ON_GROUP << dimension;
-    if (local[dimension] > 1 && sliceItems < groupItems) ids |= ON_ITEM << dimension;
+    if (groups[dimension] > 1) ids |= GROUP_X << dimension;
+    if (local[dimension] > 1 && sliceItems < groupItems) ids |= LOCAL_X << dimension;
   }
   return ids;
 }
 
-function parallelismOfBuffer(accesses: Access[], args: Argument[], ids: number): Parallelism {
+function parallelismOfBuffer(accesses: BufferAccess[], args: Argument[], ids: number): Parallelism {
   if (accesses.some(({ atomic }) => atomic))
     return { canVectorise: false, canThread: accesses.every(({ atomic }) => atomic === 'shared') };
-  const areOwn = accesses.every(({ dependence }) => (dependence & (ids | IRREGULAR)) === ids);
+  const areOwn = accesses.every((access) => access.ids !== undefined && (access.ids & ids) === ids);
   // With one store, the last lane wins, as the last work-item would.
   if (accesses.every(({ writes }) => writes))
     return { canVectorise: areOwn || accesses.length <= 1, canThread: areOwn };
@@ -98,12 +98,12 @@ function parallelismOfBuffer(accesses: Access[], args: Argument[], ids: number):
 }
 
 /** Whether all of a work-item's accesses fall within one step of the index that they share. */
-function stayInOneElement(accesses: Access[], args: Argument[]): boolean {
+function stayInOneElement(accesses: BufferAccess[], args: Argument[]): boolean {
   const [first] = accesses;
-  const starts = accesses.map(({ offset, argument }) => Number(offset.constant) + startOf(args[argument]));
-  const ends = accesses.map(({ bytes }, index) => starts[index] + Number(bytes));
+  const starts = accesses.map(({ offset, argument }) => offset.offset + startOf(args[argument]));
+  const ends = accesses.map(({ bytes }, index) => starts[index] + bytes);
   const span = Math.max(...ends) - Math.min(...starts);
-  return accesses.every(({ offset }) => haveSameTerms(offset, first.offset)) && span <= strideOf(first.offset);
+  return accesses.every(({ key }) => key === first.key) && span <= stepOf(first.offset);
 }
 
 function startOf(argument: Argument): number {
@@ -115,30 +115,29 @@ function overlaps(first: Argument, second: Argument): boolean {
   return startOf(first) < startOf(second) + second.size && startOf(second) < startOf(first) + first.size;
 }
 
-function traceDependence(nodes: Node[]): Map<Node, number> {
-  const dependence = new Map<Node, number>();
-  for (let changed = true; changed; ) {
-    changed = false;
-    for (const node of nodes) {
-      let bits = 0;
-      for (const arg of node.args) bits |= arg.block ? (dependence.get(arg) ?? 0) : leafDependence(arg);
-      if (bits !== 0 && !keepsIdsApart(node)) bits |= IRREGULAR;
-      changed ||= bits !== (dependence.get(node) ?? 0);
-      dependence.set(node, bits);
-    }
+/** Sums, products and loop counters keep ids apart. A load, a division or a mask can give two ids one value. */
+function separatingIds({ forms, idDependences }: KernelAnalysis, offset: AffineExpr): IdDependence | undefined {
+  const idAtomsOf = ({ terms }: AffineExpr): Instruction[] =>
+    [...terms.keys()].filter(isInstruction).filter((atom) => (idDependences.of(atom) & ANY_ID) !== 0);
+  const atoms = new Set(idAtomsOf(offset));
+  let ids = 0;
+  for (const atom of atoms) {
+    if (atom.op === 'workItem' && constantOf(atom.operands[0]) !== undefined) ids |= idDependences.of(atom);
+    else if (!keepsIdsApart(atom)) return undefined;
+    else for (const source of atom.operands.flatMap((operand) => idAtomsOf(forms.of(operand)))) atoms.add(source);
   }
-  return dependence;
+  return ids;
 }
 
-function leafDependence(leaf: Node): number {
-  if (leaf.op === 'localId') return ON_ITEM << leaf.dimension;
-  if (leaf.op === 'frame') return IRREGULAR;
-  const isId = leaf.op === 'launchConstant' && leaf.offset >= HEADER.global_id && leaf.offset < HEADER.global_size;
-  return isId ? ON_GROUP << (((leaf.offset - HEADER.global_id) / 8) % 3) : 0;
+function keepsIdsApart(atom: Instruction): boolean {
+  if (atom.op === 'call') return atom.name === 'mul24' || atom.name === 'mad24';
+  // LLVM writes the sign extension of an index as a left shift by 32 and a right shift by about as much.
+  if (atom.op === 'ashr') return (constantOf(atom.operands[1]) ?? 0) >= MIN_EXTENDING_SHIFT && sizeOf(atom.type) === 8;
+  return ['add', 'sub', 'mul', 'shl', 'address', 'phi'].includes(atom.op);
 }
 
-function keepsIdsApart(node: Node): boolean {
-  if (node.op !== 'binary') return node.op === 'phi' || (node.op === 'convert' && node.args[0].type.startsWith('i'));
-  if (node.operator === 'xor') return integerOf(node.args[1]) === -1n;
-  return isExtendingShift(node) || ['add', 'sub', 'mul', 'shl'].includes(node.operator);
+/** The step between the offsets that the expression can take. */
+function stepOf({ terms }: AffineExpr): number {
+  const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greatestDivisor(b, a % b));
+  return [...terms.values()].map(Math.abs).reduce(greatestDivisor, 0);
 }

@@ -1,7 +1,8 @@
-import type { Board, Resources } from '../../boards/board.js';
+import type { Board, FpgaBoard, Resources } from '../../boards/board.js';
 import type { BuildOptions } from '../../compiler/build-options.js';
 import type { Program } from '../../compiler/ir/types.js';
 import { figure } from '../../support/numbers.js';
+import { buildGpuDesign } from '../gpu/design.js';
 import { estimateClockMhz } from './area/clock.js';
 import { interconnectOf } from './area/inventory.js';
 import { priceOf, totalArea } from './area/parts.js';
@@ -31,26 +32,29 @@ function areaOf({ alms, ramBlocks, dsps }: Resources): Area {
 
 /** Works out the hardware that a program becomes on a board. Throws `DesignError` if it is illegal or too large. */
 export function buildDesign(program: Program, board: Board, options: DesignOptions = {}): Design {
+  return board.kind === 'gpu' ? buildGpuDesign(program, board, options) : buildFpgaDesign(program, board, options);
+}
+
+function buildFpgaDesign(program: Program, board: FpgaBoard, options: DesignOptions): Design {
   const log = new BuildLog(options.warnings);
   const kernels = program.kernels.map((kernel) => designKernel(kernel, board, options, log).design);
   const channels = buildChannels(program, board, log);
   if (log.failed) throw new DesignError(log.messages);
 
-  const components: AreaComponent[] = [];
-  if (board.kind === 'fpga') {
-    components.push({ name: 'board interface', area: areaOf(board.staticResources) });
-    components.push(...kernels.map(({ kernel, area }) => ({ name: `kernel ${kernel.name}`, area })));
-    if (channels.length > 0) components.push({ name: 'channels', area: totalArea(channels) });
-    components.push({ name: 'memory interconnect', area: priceOf(interconnectOf(board, kernels)) });
-  }
+  const components: AreaComponent[] = [
+    { name: 'board interface', area: areaOf(board.staticResources) },
+    ...kernels.map(({ kernel, area }) => ({ name: `kernel ${kernel.name}`, area })),
+    ...(channels.length > 0 ? [{ name: 'channels', area: totalArea(channels) }] : []),
+    { name: 'memory interconnect', area: priceOf(interconnectOf(board, kernels)) },
+  ];
   const area = totalArea(components);
-  const estimatedClockMhz = board.kind === 'fpga' ? estimateClockMhz(board, kernels, area) : board.clockMhz;
+  const estimatedClockMhz = estimateClockMhz(board, kernels, area);
   const design: Design = {
     kernels,
     channels,
     area,
     components,
-    available: board.kind === 'fpga' ? areaOf(board.resources) : area,
+    available: areaOf(board.resources),
     clockMhz: options.measuredFmaxMhz ?? estimatedClockMhz,
     estimatedClockMhz,
     clockPinned: options.measuredFmaxMhz !== undefined,

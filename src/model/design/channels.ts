@@ -1,4 +1,4 @@
-import type { Board } from '../../boards/board.js';
+import type { FpgaBoard } from '../../boards/board.js';
 import type { Program, Value, Variable } from '../../compiler/ir/types.js';
 import { product } from '../../support/numbers.js';
 import { type Inventory, mergeInventories, priceOf, ramBlocksFor } from './area/parts.js';
@@ -14,7 +14,7 @@ function channelOf(address: Value): Variable | undefined {
 }
 
 /** The FIFO of each channel that some kernel calls. The compiler has already checked who may call it. */
-export function buildChannels(program: Program, board: Board, log: BuildLog): ChannelDesign[] {
+export function buildChannels(program: Program, board: FpgaBoard, log: BuildLog): ChannelDesign[] {
   const callers = new Map<Variable | undefined, Record<'read' | 'write', Set<string>>>();
   for (const { name, blocks } of program.kernels) {
     for (const call of blocks.flatMap(({ instructions }) => instructions)) {
@@ -44,7 +44,7 @@ export function buildChannels(program: Program, board: Board, log: BuildLog): Ch
         implementation: inRam ? 'ram' : 'registers',
         writers: [...ends.write],
         readers: [...ends.read],
-        area: priceOf(board.kind === 'fpga' ? mergeInventories([fifo], count) : {}),
+        area: priceOf(mergeInventories([fifo], count)),
       },
     ];
   });

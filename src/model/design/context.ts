@@ -1,5 +1,5 @@
-import type { Board } from '../../boards/board.js';
-import type { Access } from './analysis/accesses.js';
+import type { FpgaBoard } from '../../boards/board.js';
+import type { Access } from '../../compiler/analysis/accesses.js';
 import type { Analysis } from './analysis/analyse.js';
 import type { BuildLog } from './build-log.js';
 import type { Operators } from './operators.js';
@@ -9,7 +9,7 @@ import type { DesignOptions, LoadStoreUnit } from './types.js';
 
 /** What is settled about a kernel before its memories, loops and area are worked out. */
 export interface KernelContext extends Analysis {
-  board: Board;
+  board: FpgaBoard;
   technology: Technology;
   options: DesignOptions;
   log: BuildLog;

@@ -1,8 +1,8 @@
-import type { Board } from '../../boards/board.js';
+import type { FpgaBoard } from '../../boards/board.js';
+import { isParameter } from '../../compiler/analysis/pointers.js';
 import type { Kernel } from '../../compiler/ir/types.js';
 import { sumOf } from '../../support/collections.js';
 import { analyse } from './analysis/analyse.js';
-import { isParameter } from './analysis/pointers.js';
 import { takeInventory } from './area/inventory.js';
 import { type Inventory, mergeInventories, priceOf, totalArea } from './area/parts.js';
 import type { BuildLog } from './build-log.js';
@@ -16,8 +16,8 @@ import { buildBlocks, findPortStalls } from './scheduling/blocks.js';
 import { Latencies } from './scheduling/latencies.js';
 import { buildLoops } from './scheduling/loops.js';
 import { schedulePipeline } from './scheduling/schedule.js';
-import { fpgaShape, gpuShape } from './shape.js';
-import { chooseSimd, type SimdChoice } from './simd.js';
+import { shapeOf } from './shape.js';
+import { chooseSimd } from './simd.js';
 import { technologyOf } from './technology.js';
 import type { DesignOptions, KernelDesign } from './types.js';
 
@@ -28,18 +28,17 @@ export interface BuiltKernel {
 }
 
 /** Drops illegal memory attributes, after reporting them. */
-function checkStorage({ board, log }: KernelContext, storage: Storage): Storage {
+function checkStorage({ log }: KernelContext, storage: Storage): Storage {
   const problems = [...memoryAttributeProblems(storage.attributes)];
-  if (board.kind === 'fpga')
-    for (const problem of problems) log.error(storage.location, `'${storage.name}': ${problem}`);
-  return problems.length > 0 || board.kind === 'gpu' ? { ...storage, attributes: new Map() } : storage;
+  for (const problem of problems) log.error(storage.location, `'${storage.name}': ${problem}`);
+  return problems.length > 0 ? { ...storage, attributes: new Map() } : storage;
 }
 
-export function designKernel(kernel: Kernel, board: Board, options: DesignOptions, log: BuildLog): BuiltKernel {
+export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOptions, log: BuildLog): BuiltKernel {
   const analysis = analyse(kernel);
   const technology = technologyOf(board);
-  const shape = board.kind === 'fpga' ? fpgaShape(analysis, log) : gpuShape(analysis, board);
-  const simd: SimdChoice = board.kind === 'fpga' ? chooseSimd(analysis, shape, log) : { asked: undefined, built: 1 };
+  const shape = shapeOf(analysis, log);
+  const simd = chooseSimd(analysis, shape, log);
   const operators = new Operators(analysis, technology);
   const context: KernelContext = { ...analysis, board, technology, options, log, shape, simd: simd.built, operators };
 
@@ -56,8 +55,7 @@ export function designKernel(kernel: Kernel, board: Board, options: DesignOption
   const loopInputs = { latencies, scheduledLatencies, schedule: unloaded, stalls: findPortStalls(context, memories) };
   const loops = buildLoops(context, loopInputs);
 
-  const parts =
-    board.kind === 'fpga' ? takeInventory(context, { schedule: planned, units, memories, groupsInFlight }) : [];
+  const parts = takeInventory(context, { schedule: planned, units, memories, groupsInFlight });
   const components = parts
     .map(({ name, inventory }) => ({ name, area: priceOf(inventory) }))
     .filter(({ area }) => area.alms + area.ramBlocks + area.dsps > 0);
@@ -67,9 +65,7 @@ export function designKernel(kernel: Kernel, board: Board, options: DesignOption
     ...shape,
     simd: simd.built,
     localMemoryBytes: sumOf(ownLocals, ({ bytes }) => bytes),
-    localArgumentBytes: kernel.parameters.map((parameter) =>
-      board.kind === 'gpu' && parameter.passing === 'local' ? board.localMemoryBytes : localArgumentBytes(parameter),
-    ),
+    localArgumentBytes: kernel.parameters.map(localArgumentBytes),
     groupsInFlight,
     depthCycles: Math.ceil(unloaded.depth),
     blocks: buildBlocks(context, loops, loopInputs),

@@ -1,8 +1,8 @@
+import { constantOf } from '../../compiler/analysis/graph.js';
 import { elementCount, elementType } from '../../compiler/ir/layout.js';
 import type { Instruction, Type, Value } from '../../compiler/ir/types.js';
 import { isPowerOfTwo } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
-import { constantOf } from './analysis/graph.js';
 import type { Cost, FloatOperator, Technology } from './technology.js';
 import type { OperationClass } from './types.js';
 

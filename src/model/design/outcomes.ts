@@ -1,4 +1,4 @@
-import type { Unrolling } from '../../compiler/ir/types.js';
+import type { Kernel, Unrolling } from '../../compiler/ir/types.js';
 import type { KernelContext } from './context.js';
 import { BARRIER_GROUP_SIZE, numberAttribute, UNLIMITED_GROUP_SIZE } from './shape.js';
 import type { SimdChoice } from './simd.js';
@@ -6,19 +6,18 @@ import type { AttributeOutcome, LoopDesign } from './types.js';
 
 type Outcome = Pick<AttributeOutcome, 'attribute' | 'asked' | 'built'> & Partial<AttributeOutcome>;
 
-const FPGA_ATTRIBUTES = ['num_compute_units', 'num_simd_work_items', 'max_work_group_size', 'max_global_work_dim'];
-
 function sentence(clause: string): string {
   return `${clause[0].toUpperCase()}${clause.slice(1)}.`;
 }
 
 /** Follows each attribute and pragma from the source to the hardware. */
 export function describeAttributes(context: KernelContext, simd: SimdChoice, loops: LoopDesign[]): AttributeOutcome[] {
-  const { kernel } = context.graph;
-  const outcomes =
-    context.board.kind === 'gpu'
-      ? ignoredOnGpu(context)
-      : [computeUnits(context), simdWidth(simd), groupSize(context), ...loops.flatMap(initiationInterval)];
+  const outcomes = [computeUnits(context), simdWidth(simd), groupSize(context), ...loops.flatMap(initiationInterval)];
+  return completeOutcomes(context.graph.kernel, outcomes);
+}
+
+/** Adds the kernel's unroll pragmas, and fills in what each outcome leaves to the default. */
+export function completeOutcomes(kernel: Kernel, outcomes: Outcome[]): AttributeOutcome[] {
   return [...outcomes, ...kernel.unrollings.map(unrolling)].map((outcome) => ({
     reported: outcome.built,
     query: undefined,
@@ -26,15 +25,6 @@ export function describeAttributes(context: KernelContext, simd: SimdChoice, loo
     advice: undefined,
     location: kernel.location,
     ...outcome,
-  }));
-}
-
-function ignoredOnGpu({ graph: { kernel } }: KernelContext): Outcome[] {
-  return FPGA_ATTRIBUTES.filter((attribute) => kernel.attributes.has(attribute)).map((attribute) => ({
-    attribute,
-    asked: kernel.attributes.get(attribute)?.join(' x '),
-    built: 'nothing',
-    reasons: ["A GPU's hardware is fixed, so its compiler ignores the attribute."],
   }));
 }
 

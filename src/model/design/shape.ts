@@ -1,4 +1,3 @@
-import type { GpuBoard } from '../../boards/board.js';
 import type { Attributes, Kernel, Triple, WorkItemQuery } from '../../compiler/ir/types.js';
 import { isPowerOfTwo, product } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
@@ -27,13 +26,12 @@ export const UNLIMITED_GROUP_SIZE = 2 ** 31 - 1;
 export const BARRIER_GROUP_SIZE = 256;
 const MAX_COMPUTE_UNITS = 256;
 const ID_QUERIES: WorkItemQuery[] = ['global_id', 'local_id', 'group_id'];
-const GROUPING_QUERIES: WorkItemQuery[] = ['local_id', 'group_id', 'local_size', 'num_groups'];
 
 export function numberAttribute(attributes: Attributes, name: string): number | undefined {
   return attributes.get(name)?.find((argument) => typeof argument === 'number');
 }
 
-function tripleAttribute(attributes: Attributes, name: string): Triple | undefined {
+export function tripleAttribute(attributes: Attributes, name: string): Triple | undefined {
   const sizes = attributes.get(name)?.map(Number);
   return sizes && [sizes[0] ?? 1, sizes[1] ?? 1, sizes[2] ?? 1];
 }
@@ -42,34 +40,11 @@ function queriesOf({ graph }: Analysis): WorkItemQuery[] {
   return graph.instructions.flatMap((instruction) => (instruction.op === 'workItem' ? instruction.query : []));
 }
 
-function hasBarrier({ graph }: Analysis): boolean {
-  return graph.instructions.some(({ op }) => op === 'barrier' || op === 'groupCopy');
-}
-
-/** A GPU schedules any kernel the same way, and its compiler ignores the FPGA attributes. */
-export function gpuShape(analysis: Analysis, board: GpuBoard): Shape {
-  const requiredGroupSize = tripleAttribute(analysis.graph.kernel.attributes, 'reqd_work_group_size');
-  return {
-    style: 'ndrange',
-    groupInvariant: false,
-    itemInvariant: false,
-    autorun: false,
-    usesGlobalWorkOffset: true,
-    maxGlobalWorkDim: 3,
-    requiredGroupSize,
-    maxGroupSize: board.maxWorkGroupSize,
-    maxGroupSizes: board.maxWorkItemSizes,
-    computeUnits: 1,
-    computeUnitShape: [1, 1, 1],
-    hasBarrier: hasBarrier(analysis),
-  };
-}
-
-export function fpgaShape(analysis: Analysis, log: BuildLog): Shape {
+export function shapeOf(analysis: Analysis, log: BuildLog): Shape {
   const { kernel } = analysis.graph;
   const { attributes } = kernel;
   const queries = queriesOf(analysis);
-  const barrier = hasBarrier(analysis);
+  const barrier = kernel.hasBarrier;
   const required = tripleAttribute(attributes, 'reqd_work_group_size');
   const declared = required ?? tripleAttribute(attributes, 'max_work_group_size');
   const maxGlobalWorkDim = numberAttribute(attributes, 'max_global_work_dim') ?? 3;
@@ -81,13 +56,9 @@ export function fpgaShape(analysis: Analysis, log: BuildLog): Shape {
   // The older one-argument max_work_group_size limits the product alone.
   const perDimension = required ?? (attributes.get('max_work_group_size')?.length === 3 ? declared : undefined);
   const computeUnitShape = tripleAttribute(attributes, 'num_compute_units') ?? [1, 1, 1];
-  const seesGrouping =
-    barrier ||
-    queries.some((query) => GROUPING_QUERIES.includes(query)) ||
-    analysis.accesses.some(({ space }) => space === 'local');
   const shape: Shape = {
     style: isNdrange ? 'ndrange' : 'single-work-item',
-    groupInvariant: !isNdrange || !seesGrouping,
+    groupInvariant: !isNdrange || !kernel.seesGrouping,
     itemInvariant: !isNdrange || !(barrier || queries.some((query) => ID_QUERIES.includes(query))),
     autorun: attributes.has('autorun'),
     usesGlobalWorkOffset: maxGlobalWorkDim > 0 && numberAttribute(attributes, 'uses_global_work_offset') !== 0,

@@ -1,4 +1,4 @@
-import type { Board, FpgaFamily } from '../../boards/board.js';
+import type { FpgaBoard, FpgaFamily } from '../../boards/board.js';
 
 /** One operator on one element. A latency under 1 is the share of a clock period that plain logic takes. */
 export interface Cost {
@@ -119,12 +119,6 @@ const TECHNOLOGIES: Record<FpgaFamily, Technology> = {
   },
 };
 
-export function technologyOf(board: Board): Technology {
-  if (board.kind === 'fpga') return TECHNOLOGIES[board.family];
-  const arithmetic = cost(board.arithmeticLatencyCycles, 0, 0);
-  return {
-    ...ARRIA_10,
-    float: { ...HARD_FLOAT, add: arithmetic, multiply: arithmetic },
-    loadLatency: board.memory.latencyCycles,
-  };
+export function technologyOf(board: FpgaBoard): Technology {
+  return TECHNOLOGIES[board.family];
 }

@@ -2,7 +2,6 @@ import type { Board } from '../../boards/board.js';
 import { parseBuildOptions } from '../../compiler/build-options.js';
 import { readProgram } from '../../compiler/ir/read-program.js';
 import type { Program } from '../../compiler/ir/types.js';
-import { usesChannels } from '../../exec/channels/uses.js';
 import { Executable } from '../../exec/executable.js';
 import { buildDesign, designOptionsOf } from '../../model/design/build-design.js';
 import type { Design } from '../../model/design/types.js';
@@ -52,7 +51,7 @@ export class Build implements BuildRecord {
         parameters: defineParameters(design),
         build: this,
         design,
-        usesChannels: usesChannels(design.kernel),
+        usesChannels: design.kernel.usesChannels,
       });
     }
   }

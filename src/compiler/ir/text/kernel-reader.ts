@@ -1,3 +1,4 @@
+import { factsOf } from '../../analysis/facts.js';
 import { IrError } from '../ir-error.js';
 import { sizeOf } from '../layout.js';
 import { toAttributes } from '../notes.js';
@@ -66,10 +67,12 @@ export function readKernel({ name, header: line, body }: FunctionText, module: M
   );
   const locals = new Map<string, Value>(declared.map(({ local }, index) => [local, parameters[index]]));
   const location = module.metadata.location(header.trailing('!dbg'));
+  const blocks = new BodyReader(module, locals, location).read(body);
   return {
     name,
     parameters,
-    blocks: new BodyReader(module, locals, location).read(body),
+    blocks,
+    ...factsOf(blocks),
     attributes: new Map([...standardAttributes(header, module), ...notes.attributes]),
     unrollings: notes.unrollings,
     location,

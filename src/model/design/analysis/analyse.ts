@@ -1,22 +1,14 @@
+import type { Access } from '../../../compiler/analysis/accesses.js';
+import { analyseKernel, type KernelAnalysis } from '../../../compiler/analysis/analyse.js';
+import type { KernelGraph } from '../../../compiler/analysis/graph.js';
 import type { Instruction, Kernel } from '../../../compiler/ir/types.js';
-import { type Access, findAccesses, mergeAccesses } from './accesses.js';
-import { AffineExprs } from './affine.js';
-import { KernelGraph } from './graph.js';
-import { IdDependences } from './id-dependence.js';
-import { UnderlyingObjects } from './pointers.js';
-import { Strides } from './strides.js';
+import { mergeAccesses } from '../memory/coalescing.js';
 import { Widths } from './widths.js';
 
-/** What can be known about a kernel's code, whatever the board and the attributes. */
-export interface Analysis {
-  graph: KernelGraph;
-  idDependences: IdDependences;
-  forms: AffineExprs;
-  strides: Strides;
+/** What can be known about a kernel's hardware, whatever the board and the attributes. */
+export interface Analysis extends KernelAnalysis {
   widths: Widths;
-  /** One for each instruction and pointer, in pipeline order. */
-  accesses: Access[];
-  /** The same with neighbours merged. */
+  /** The accesses, with neighbours merged. */
   ports: Access[];
   /** What needs no hardware: remainder loops, and the addresses that merging has made needless. */
   absent: Set<Instruction>;
@@ -35,20 +27,8 @@ function findAbsent(graph: KernelGraph, ports: Access[]): Set<Instruction> {
 }
 
 export function analyse(kernel: Kernel): Analysis {
-  const graph = new KernelGraph(kernel);
-  const roots = new UnderlyingObjects(graph);
-  const idDependences = new IdDependences(graph, roots);
-  const forms = new AffineExprs(graph);
-  const accesses = findAccesses(graph, roots, forms);
+  const analysis = analyseKernel(kernel);
+  const { graph, accesses } = analysis;
   const ports = mergeAccesses(graph, accesses);
-  return {
-    graph,
-    idDependences,
-    forms,
-    strides: new Strides(graph, forms, idDependences),
-    widths: new Widths(graph),
-    accesses,
-    ports,
-    absent: findAbsent(graph, ports),
-  };
+  return { ...analysis, widths: new Widths(graph), ports, absent: findAbsent(graph, ports) };
 }

@@ -1,6 +1,6 @@
+import { constantOf, type KernelGraph } from '../../../compiler/analysis/graph.js';
 import { accessSize, elementCount, elementType } from '../../../compiler/ir/layout.js';
 import type { Instruction, Type, Value } from '../../../compiler/ir/types.js';
-import { constantOf, type KernelGraph } from './graph.js';
 
 /** Ids and sizes are at most 2^32 - 1 on these boards, and addresses are about as wide. */
 const INDEX_BITS = 32;

@@ -1,4 +1,4 @@
-import type { Board, FpgaBoard } from '../../../boards/board.js';
+import type { FpgaBoard } from '../../../boards/board.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
 import { maxOf, sumOf } from '../../../support/collections.js';
 import type { KernelContext } from '../context.js';
@@ -155,7 +155,7 @@ function loopsAndBarriers(context: KernelContext, groupsInFlight: number): Inven
   return [...loops, ...barriers];
 }
 
-function unitParts(unit: LoadStoreUnit, board: Board): Inventory {
+function unitParts(unit: LoadStoreUnit, board: FpgaBoard): Inventory {
   if (unit.remainder) return {};
   const { kind, direction, widthBytes, copies } = unit;
   if (kind === 'constant-cache') return { constantPort: copies, unitByte: copies * widthBytes };
@@ -168,7 +168,7 @@ function unitParts(unit: LoadStoreUnit, board: Board): Inventory {
   else Object.assign(parts, { [direction === 'read' ? 'burstLoad' : 'burstStore']: word, unitFifos: 1 });
   if (!unit.aligned) parts.realigner = word;
   if (unit.writeAck) parts.writeAck = word;
-  if (unit.cacheBytes > 0 && board.kind === 'fpga') {
+  if (unit.cacheBytes > 0) {
     Object.assign(parts, { loadCache: word, ramBlock: Math.ceil((8 * unit.cacheBytes) / board.ramBlockBits) });
   }
   return mergeInventories([parts], copies);

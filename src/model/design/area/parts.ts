@@ -1,4 +1,4 @@
-import type { Board } from '../../../boards/board.js';
+import type { FpgaBoard } from '../../../boards/board.js';
 import { sumOf } from '../../../support/collections.js';
 import type { Area } from '../types.js';
 
@@ -85,8 +85,7 @@ export function totalArea(items: { area: Area }[]): Area {
 }
 
 /** A RAM block is at most 40 bits wide, and at widths that are powers of two its parity bits go unused. */
-export function ramBlocksFor(board: Board, widthBits: number, depth: number, whole = true): number {
-  if (board.kind === 'gpu') return 0;
+export function ramBlocksFor(board: FpgaBoard, widthBits: number, depth: number, whole = true): number {
   const byCapacity = (widthBits * depth) / (board.ramBlockBits * 0.8);
   return whole ? Math.ceil(Math.max(widthBits / 40, byCapacity)) : byCapacity;
 }

@@ -19,7 +19,7 @@ export interface BankingLimits {
   bankWidthBytes: number | undefined;
   /** The choices of ports for each RAM block: 2, or 4 when double-pumped. */
   blockPorts: number[];
-  mostReplicas: number;
+  maxReplicas: number;
   /** The RAM blocks of one replica. */
   blocksOf(banks: number, bankWidthBytes: number): number;
 }
@@ -70,7 +70,7 @@ function arrange(requests: Request[], banks: number, width: number, ports: numbe
   const regions = groupBy(requests, (request) => request.region);
   const crowded = [...regions.values()].some((together) => demand(together, 'write') >= ports);
   const wantedReplicas = Math.ceil(demand(requests, 'read') / (ports - writePorts));
-  const replicas = crowded ? 1 : clamp(wantedReplicas, 1, limits.mostReplicas);
+  const replicas = crowded ? 1 : clamp(wantedReplicas, 1, limits.maxReplicas);
   const stalls = new Map<number, number>();
   for (const [region, together] of regions) {
     const [written, read] = [demand(together, 'write'), demand(together, 'read')];
@@ -97,9 +97,9 @@ export function chooseBanking(requests: Request[], bytes: number, limits: Bankin
   const candidates: Banking[] = [];
   for (const ports of limits.blockPorts) {
     for (const width of limits.bankWidthBytes ? [limits.bankWidthBytes] : widths) {
-      const mostBanks = limits.banks ?? clamp(ceilPowerOfTwo(bytes) / width, 1, MAX_BANKS);
-      const leastBanks = limits.banks ?? clamp(widest / width, 1, mostBanks);
-      for (let banks = leastBanks; banks <= mostBanks; banks *= 2) {
+      const maxBanks = limits.banks ?? clamp(ceilPowerOfTwo(bytes) / width, 1, MAX_BANKS);
+      const minBanks = limits.banks ?? clamp(widest / width, 1, maxBanks);
+      for (let banks = minBanks; banks <= maxBanks; banks *= 2) {
         candidates.push(arrange(requests, banks, width, ports, limits));
       }
     }

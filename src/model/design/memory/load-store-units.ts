@@ -1,8 +1,8 @@
+import { type Access, conflicts } from '../../../compiler/analysis/accesses.js';
+import { ANY_ID, GROUP_X } from '../../../compiler/analysis/id-dependence.js';
+import { isParameter, isRestricted } from '../../../compiler/analysis/pointers.js';
 import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
 import type { Block } from '../../../compiler/ir/types.js';
-import { type Access, conflicts } from '../analysis/accesses.js';
-import { ANY_ID, GROUP_X } from '../analysis/id-dependence.js';
-import { isParameter, isRestricted } from '../analysis/pointers.js';
 import { acrossLanes, type KernelContext } from '../context.js';
 import type { LoadStoreKind, LoadStoreUnit } from '../types.js';
 
@@ -27,8 +27,7 @@ function constantCacheBytes({ constCacheBytes = 0 }: KernelContext['options']): 
 
 /** An older compiler widens each access over the lanes first, gaps and all, and then cannot merge them. */
 function offChipPorts(context: KernelContext): Access[] {
-  const { board, technology, accesses, ports } = context;
-  if (board.kind === 'gpu') return accesses.filter(isOffChip);
+  const { technology, accesses, ports } = context;
   return ports.filter(isOffChip).flatMap((port) => {
     const { lanes, stride } = acrossLanes(context, port);
     if (technology.mergesInterleaved || lanes !== 'coalesced' || port.instructions.length === 1) return port;

@@ -1,9 +1,9 @@
-import type { Board } from '../../../boards/board.js';
+import type { FpgaBoard } from '../../../boards/board.js';
+import type { Access } from '../../../compiler/analysis/accesses.js';
 import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
 import { maxOf, minOf, sumOf } from '../../../support/collections.js';
 import { clamp } from '../../../support/numbers.js';
-import type { Access } from '../analysis/accesses.js';
 import { type Inventory, priceOf, ramBlocksFor } from '../area/parts.js';
 import { acrossLanes, type KernelContext } from '../context.js';
 import type { Schedule } from '../scheduling/schedule.js';
@@ -28,11 +28,11 @@ const MAX_STRUCT_BYTES = 256;
 /** Assumed: lanes this close together get banks of their own, however narrow the accesses. */
 const MIN_BANKED_BYTES = 128;
 
-function affordableBlocks(board: Board): number {
-  return board.kind === 'fpga' ? board.resources.ramBlocks * MAX_CHIP_SHARE : Infinity;
+function affordableBlocks(board: FpgaBoard): number {
+  return board.resources.ramBlocks * MAX_CHIP_SHARE;
 }
 
-function affordableCopies(board: Board, bytes: number): number {
+function affordableCopies(board: FpgaBoard, bytes: number): number {
   return Math.floor(affordableBlocks(board) / ramBlocksFor(board, 32, ceilPowerOfTwo(bytes) / 4, false));
 }
 
@@ -46,7 +46,7 @@ export function bundlesInGroup({ shape, simd }: KernelContext): number {
 export function countGroupsInFlight(context: KernelContext, storage: Storage[], schedule: Schedule): number {
   const { graph, shape, board, idDependences, log } = context;
   const local = storage.filter(({ space }) => space === 'local');
-  if (board.kind === 'gpu' || (!shape.hasBarrier && local.length === 0)) return Infinity;
+  if (!shape.hasBarrier && local.length === 0) return Infinity;
   if (shape.style === 'single-work-item') return 1;
   const barriers = graph.instructions.filter(({ op }) => op === 'barrier');
   const overtakes = graph.flow.loops.some((loop) => {
@@ -99,7 +99,7 @@ function limitsOf({ board, technology }: KernelContext, storage: Storage, copies
     banks: numberAttribute(attributes, 'numbanks') ?? (bankBits && 2 ** bankBits.length),
     bankWidthBytes: numberAttribute(attributes, 'bankwidth'),
     blockPorts: attributes.has('doublepump') ? [4] : undoubled,
-    mostReplicas: numberAttribute(attributes, 'max_replicates') ?? affordable,
+    maxReplicas: numberAttribute(attributes, 'max_replicates') ?? affordable,
     blocksOf,
   };
 }
@@ -107,7 +107,7 @@ function limitsOf({ board, technology }: KernelContext, storage: Storage, copies
 /** Each work-item inside the pipeline needs its own private array, from the first access to the last. */
 function copiesOf(context: KernelContext, storage: Storage, schedule: Schedule, groupsInFlight: number): number {
   const { shape, board, simd } = context;
-  if (storage.space === 'constant' || board.kind === 'gpu') return 1;
+  if (storage.space === 'constant') return 1;
   const asked = numberAttribute(storage.attributes, 'private_copies');
   if (shape.style === 'single-work-item') return asked || 1;
   if (storage.space === 'local') return groupsInFlight;
@@ -168,6 +168,6 @@ export function buildMemory(
 }
 
 /** A long run of registers that only shifts is packed into RAM. */
-export function delayLine(board: Board, bytes: number): Inventory {
+export function delayLine(board: FpgaBoard, bytes: number): Inventory {
   return bytes > 256 ? { ramBlock: ramBlocksFor(board, 32, bytes / 4) } : { registerBit: 8 * bytes };
 }

@@ -1,8 +1,8 @@
+import type { Access } from '../../../compiler/analysis/accesses.js';
+import { isAllocation, isParameter, type UnderlyingObject } from '../../../compiler/analysis/pointers.js';
 import { sizeOf } from '../../../compiler/ir/layout.js';
 import type { Attributes, Parameter, SourceLocation } from '../../../compiler/ir/types.js';
 import { isPowerOfTwo } from '../../../support/numbers.js';
-import type { Access } from '../analysis/accesses.js';
-import { isAllocation, isParameter, type UnderlyingObject } from '../analysis/pointers.js';
 import type { KernelContext } from '../context.js';
 import { numberAttribute } from '../shape.js';
 import type { OnChipMemory } from '../types.js';

@@ -8,9 +8,8 @@ import { type LoopInputs, type PortStall, paceOf } from './loops.js';
 import { latencyOf, type Schedule } from './schedule.js';
 
 /** Finds the blocks that need one port several times for one entry: a memory's, or a channel's. */
-export function findPortStalls({ graph, forms, board }: KernelContext, memories: BuiltMemory[]): Map<Block, PortStall> {
+export function findPortStalls({ graph, forms }: KernelContext, memories: BuiltMemory[]): Map<Block, PortStall> {
   const stalls = new Map<Block, PortStall>();
-  if (board.kind === 'gpu') return stalls;
   const note = (users: Instruction[], cycles: number, description: string, advice: string): void => {
     const { block } = users[0];
     if (cycles <= (stalls.get(block)?.cycles ?? 1)) return;

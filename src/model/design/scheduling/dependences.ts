@@ -1,7 +1,7 @@
+import { type Access, conflicts } from '../../../compiler/analysis/accesses.js';
+import { type BlockLoop, constantOf, type Phi } from '../../../compiler/analysis/graph.js';
 import { elementType } from '../../../compiler/ir/layout.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
-import { type Access, conflicts } from '../analysis/accesses.js';
-import { type BlockLoop, constantOf, type Phi } from '../analysis/graph.js';
 import type { KernelContext } from '../context.js';
 import { isOffChip } from '../memory/load-store-units.js';
 import { isMultiplyAdd, SELECT_LATENCY } from '../operators.js';

@@ -1,5 +1,5 @@
+import type { Access } from '../../../compiler/analysis/accesses.js';
 import type { Instruction, Value } from '../../../compiler/ir/types.js';
-import type { Access } from '../analysis/accesses.js';
 import type { KernelContext } from '../context.js';
 import type { Storage } from '../memory/storage.js';
 import { isExtremum, isMultiplyAdd, SELECT_LATENCY } from '../operators.js';

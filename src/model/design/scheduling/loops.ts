@@ -1,7 +1,7 @@
+import type { BlockLoop } from '../../../compiler/analysis/graph.js';
+import { placeOf } from '../../../compiler/analysis/remainders.js';
 import type { Attributes, Block, Instruction } from '../../../compiler/ir/types.js';
 import { maxOf, sumOf } from '../../../support/collections.js';
-import type { BlockLoop } from '../analysis/graph.js';
-import { placeOf } from '../analysis/remainders.js';
 import type { KernelContext } from '../context.js';
 import { numberAttribute } from '../shape.js';
 import type { LoopDesign, LoopLimit } from '../types.js';
@@ -102,8 +102,8 @@ export function buildLoops(context: KernelContext, inputs: LoopInputs): LoopDesi
   return [...designs.values()];
 }
 
-function warnOfIgnoredIi({ board, log }: KernelContext, design: LoopDesign): void {
-  if (board.kind === 'fpga' && pragmasOf(design).has('ii')) {
+function warnOfIgnoredIi({ log }: KernelContext, design: LoopDesign): void {
+  if (pragmasOf(design).has('ii')) {
     log.warn(design.location, '#pragma ii is ignored, because it applies only to single work-item kernels');
   }
 }

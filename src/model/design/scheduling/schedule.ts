@@ -1,7 +1,7 @@
+import type { BlockLoop } from '../../../compiler/analysis/graph.js';
+import type { UnderlyingObject } from '../../../compiler/analysis/pointers.js';
 import type { Block } from '../../../compiler/ir/types.js';
 import { groupBy, maxOf } from '../../../support/collections.js';
-import type { BlockLoop } from '../analysis/graph.js';
-import type { UnderlyingObject } from '../analysis/pointers.js';
 import type { KernelContext } from '../context.js';
 import type { Latencies } from './latencies.js';
 

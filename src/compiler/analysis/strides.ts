@@ -1,4 +1,4 @@
-import type { Instruction } from '../../../compiler/ir/types.js';
+import type { Instruction } from '../ir/types.js';
 import { type AffineExpr, type AffineExprs, type Atom, combine, isInstruction } from './affine.js';
 import type { BlockLoop, KernelGraph } from './graph.js';
 import type { IdDependences } from './id-dependence.js';
@@ -26,7 +26,7 @@ function isLaneId(atom: Instruction): boolean {
   return atom.op === 'workItem' && (atom.query === 'global_id' || atom.query === 'local_id');
 }
 
-/** How linear forms move from lane to lane and from iteration to iteration. */
+/** How affine expressions move from lane to lane and from iteration to iteration. */
 export class Strides {
   private readonly inductions = new Map<Instruction, Induction>();
 

@@ -1,4 +1,4 @@
-import type { Instruction, Parameter, Value, Variable } from '../../../compiler/ir/types.js';
+import type { Instruction, Parameter, Value, Variable } from '../ir/types.js';
 import { constantOf, type KernelGraph } from './graph.js';
 
 /** A value that is not taken apart any further. */
@@ -35,7 +35,7 @@ function scaled(form: AffineExpr, scale: number): AffineExpr {
   return combine({ offset: 0, terms: NO_TERMS }, form, scale);
 }
 
-/** Every integer and pointer of a kernel as a linear sum. */
+/** Every integer and pointer of a kernel as an affine expression. */
 export class AffineExprs {
   private readonly forms: AffineExpr[] = [];
   private readonly atomNumbers = new Map<Atom, number>();

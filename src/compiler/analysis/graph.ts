@@ -1,5 +1,5 @@
-import { ControlFlow, type Loop } from '../../../compiler/ir/control-flow.js';
-import type { Block, Instruction, Kernel, Value } from '../../../compiler/ir/types.js';
+import { ControlFlow, type Loop } from '../ir/control-flow.js';
+import type { Block, Instruction, Kernel, Value } from '../ir/types.js';
 import { findRemainders } from './remainders.js';
 
 export type BlockLoop = Loop<Block>;

@@ -1,11 +1,11 @@
-import type { Instruction, Value } from '../../../compiler/ir/types.js';
+import type { Instruction, Value } from '../ir/types.js';
 import { constantOf, type KernelGraph } from './graph.js';
 import { isAllocation, type UnderlyingObjects } from './pointers.js';
 
 /** A set of the things that a value changes with: three local ids, three group ids, and time. */
 export type IdDependence = number;
 
-const LOCAL_X = 0b000_001;
+export const LOCAL_X = 0b000_001;
 export const GROUP_X = 0b001_000;
 export const ANY_ID: IdDependence = 0b111_111;
 const ANY_LOCAL_ID: IdDependence = 0b000_111;
@@ -14,7 +14,7 @@ const LANE: IdDependence = LOCAL_X;
 /** Loop iterations and the contents of memory. */
 const TIME: IdDependence = 0b1_000_000;
 
-function ownInfluence(instruction: Instruction): IdDependence {
+function ownDependence(instruction: Instruction): IdDependence {
   switch (instruction.op) {
     case 'workItem': {
       const dimension = instruction.operands.length > 0 ? constantOf(instruction.operands[0]) : 0;
@@ -36,7 +36,7 @@ function ownInfluence(instruction: Instruction): IdDependence {
 
 /** Finds what each value changes with, through data, branches and private memory. */
 export class IdDependences {
-  private readonly idDependences: IdDependence[] = [];
+  private readonly masks: IdDependence[] = [];
 
   constructor(graph: KernelGraph, roots: UnderlyingObjects) {
     const followers = new Map<Instruction, Instruction[]>();
@@ -46,7 +46,7 @@ export class IdDependences {
       else followers.set(source, [follower]);
     };
     for (const instruction of graph.instructions) {
-      this.idDependences[instruction.index] = ownInfluence(instruction);
+      this.masks[instruction.index] = ownDependence(instruction);
       if (instruction.op === 'phi') {
         const branches = graph.carryingLoop(instruction) ? [] : graph.controllersOf(instruction.block);
         for (const branch of branches) link(branch, instruction);
@@ -63,14 +63,14 @@ export class IdDependences {
       for (const target of [...graph.usersOf(source), ...(followers.get(source) ?? [])]) {
         const merged = this.of(target) | this.of(source);
         if (merged !== this.of(target)) pending.add(target);
-        this.idDependences[target.index] = merged;
+        this.masks[target.index] = merged;
       }
     }
   }
 
   /** 0 for a value that is fixed for the whole launch. */
   of(value: Value): IdDependence {
-    return value.kind === 'instruction' ? this.idDependences[value.index] : 0;
+    return value.kind === 'instruction' ? this.masks[value.index] : 0;
   }
 
   differsByLane(value: Value): boolean {

@@ -1,5 +1,5 @@
-import type { ControlFlow } from '../../../compiler/ir/control-flow.js';
-import type { Block, Kernel, SourceLocation, Value } from '../../../compiler/ir/types.js';
+import type { ControlFlow } from '../ir/control-flow.js';
+import type { Block, Kernel, SourceLocation, Value } from '../ir/types.js';
 
 export function placeOf(location: SourceLocation | undefined): string {
   return `${location?.file}:${location?.line}:${location?.column}`;
