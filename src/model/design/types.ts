@@ -65,6 +65,13 @@ export interface BlockDesign {
   paceCycles: number;
   /** From entering the block to leaving it, with the board's nominal latency for global loads. */
   latencyCycles: number;
+  /** From the kernel's entry to the block's, passing through every block before it once, both arms of a branch included. */
+  offsetCycles: number;
+  /**
+   * When each global access, channel call and barrier starts, in cycles from the block's entry. Branches are flattened,
+   * so an access that needs nothing from the blocks before it starts beside them, at a negative cycle.
+   */
+  startCycles: Map<Instruction, number>;
   barriers: number;
   /** Done for every work-item: multiply by the block's count. */
   perLane: OperationCounts;
@@ -82,6 +89,26 @@ export interface LoopLimit {
   advice: string | undefined;
 }
 
+/** A cycle of dependences through global memory. The loop goes as fast as memory answers, or at `otherIi`. */
+export interface MemoryRecurrence {
+  /** It may not start until `store` of `distance` iterations before is acknowledged. */
+  load: Instruction;
+  /** Undefined when the next iteration instead waits for the load's value: for its exit test, or for an address. */
+  store: Instruction | undefined;
+  distance: number;
+  /** The cycles of the recurrence that are not spent waiting for global memory. */
+  logicCycles: number;
+  /** The II if global memory took no time. */
+  otherIi: number;
+}
+
+/** Part of a pipelined loop that only one of its iterations may occupy at a time. */
+export interface SerialRegion {
+  /** In pipeline order, those of inner loops included. */
+  blocks: Block[];
+  limit: LoopLimit;
+}
+
 export interface LoopDesign {
   header: Block;
   /** Every block, those of inner loops included. */
@@ -97,21 +124,30 @@ export interface LoopDesign {
    * `interleaved` (NDRange): serial for each work-item, but any waiting work-item enters every `ii` cycles.
    */
   schedule: 'pipelined' | 'serial' | 'interleaved';
+  /** The least cycles between iterations entering the header, with the board's nominal latency for global memory. */
   ii: number;
+  memoryRecurrence: MemoryRecurrence | undefined;
   /** Where global memory sets the II: the larger one that the compiler plans for. The loop runs as fast as memory answers. */
   reportedIi: number | undefined;
   /** The longest path through one iteration, passing once through each inner loop. */
   latencyCycles: number;
   /** Cycles lost each time the loop is entered from a pipelined outer loop. */
   entryCycles: number;
-  /** The most iterations in flight: `max_concurrency`, or Infinity. */
+  /** The most iterations in flight: 1 if serial, else what `max_concurrency` and private copies allow, or Infinity. */
   maxConcurrency: number;
+  /** How many invocations, from different iterations of the loop around it, may be inside it at once. */
+  maxInterleaving: number;
+  serialRegions: SerialRegion[];
+  /** In an NDRange kernel: the most work-items or SIMD bundles inside the loop at once. */
+  threadCapacity: number | undefined;
   /** Merged into its parent by `loop_coalesce`. */
   coalesced: boolean;
   /** Copies of the source's body in one iteration. */
   unrollFactor: number;
   /** Runs what is left after an unrolled loop's whole iterations. It is no hardware of its own. */
   remainder: boolean;
+  /** For a remainder loop, the unrolled loop that stands for it. */
+  remainderOf: LoopDesign | undefined;
   limit: LoopLimit | undefined;
   /** Carried logic that keeps its II by lowering the clock, with the clock periods that each of its cycles needs. */
   slowLogic: { periods: number; limit: LoopLimit } | undefined;

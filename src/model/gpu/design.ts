@@ -60,6 +60,8 @@ function describeKernel(kernel: Kernel, board: GpuBoard): KernelDesign {
       issueCycles: 1,
       paceCycles: 1,
       latencyCycles: 0,
+      offsetCycles: 0,
+      startCycles: new Map(),
       barriers: block.instructions.filter(({ op }) => op === 'barrier').length,
       perLane: countInstructions(block),
       shared: {},

@@ -1,6 +1,7 @@
 import type { Block, Instruction } from '../../../compiler/ir/types.js';
 import { groupBy, maxOf } from '../../../support/collections.js';
 import type { KernelContext } from '../context.js';
+import { isOffChip } from '../memory/load-store-units.js';
 import type { BuiltMemory } from '../memory/memories.js';
 import type { BlockDesign, LoopDesign, OperationCounts } from '../types.js';
 import { linesOf } from './loop-limits.js';
@@ -61,10 +62,12 @@ function irreducibleLoopCycles(
 export function buildBlocks(
   context: KernelContext,
   loops: LoopDesign[],
-  { schedule, stalls }: LoopInputs,
+  { schedule, stalls, latencies }: LoopInputs,
 ): BlockDesign[] {
   const { graph, operators, shape } = context;
   const byHeader = new Map<Block | undefined, LoopDesign>(loops.map((loop) => [loop.header, loop]));
+  const offChip = new Set(context.accesses.filter(isOffChip).map(({ leader }) => leader));
+  const isTimed = (one: Instruction): boolean => offChip.has(one) || one.op === 'channel' || one.op === 'barrier';
   return graph.kernel.blocks.map((block): BlockDesign => {
     const perLane: OperationCounts = {};
     const shared: OperationCounts = {};
@@ -84,12 +87,17 @@ export function buildBlocks(
     }
     paceCycles = Math.max(paceCycles, irreducibleLoopCycles(context, schedule, block));
     const barriers = block.instructions.filter(({ op }) => op === 'barrier').length;
+    const offsetCycles = Math.ceil(schedule.starts.get(block) ?? 0);
+    const startOf = (one: Instruction): number =>
+      graph.isRemainder(block) ? 0 : Math.floor(schedule.ready[one.index] - latencies.of(one)) - offsetCycles;
     return {
       block,
       loop,
       issueCycles,
       paceCycles,
       latencyCycles: latencyOf(schedule, block),
+      offsetCycles,
+      startCycles: new Map(block.instructions.filter(isTimed).map((one) => [one, startOf(one)])),
       barriers,
       perLane,
       shared,

@@ -4,7 +4,7 @@ import type { Attributes, Block, Instruction } from '../../../compiler/ir/types.
 import { maxOf, sumOf } from '../../../support/collections.js';
 import type { KernelContext } from '../context.js';
 import { numberAttribute } from '../shape.js';
-import type { LoopDesign, LoopLimit } from '../types.js';
+import type { LoopDesign, LoopLimit, MemoryRecurrence } from '../types.js';
 import { type Dependence, findDependences } from './dependences.js';
 import type { Latencies } from './latencies.js';
 import { explainRecurrence, linesOf } from './loop-limits.js';
@@ -75,13 +75,18 @@ export function buildLoops(context: KernelContext, inputs: LoopInputs): LoopDesi
       location,
       schedule: shape.style === 'ndrange' ? 'interleaved' : 'pipelined',
       ii: 1,
+      memoryRecurrence: undefined,
       reportedIi: undefined,
       latencyCycles: Math.max(latencyOf(inputs.schedule, loop), 1),
       entryCycles: 0,
       maxConcurrency: numberAttribute(pragmasOf(loop), 'max_concurrency') || Infinity,
+      maxInterleaving: 1,
+      serialRegions: [],
+      threadCapacity: undefined,
       coalesced: isCoalesced(loop),
       unrollFactor: header.loop ? (unrolling?.factor ?? 1) : 1,
       remainder: graph.isRemainder(header),
+      remainderOf: undefined,
       limit: undefined,
       slowLogic: undefined,
     };
@@ -92,6 +97,7 @@ export function buildLoops(context: KernelContext, inputs: LoopInputs): LoopDesi
       if (stall) raise(design, stall.cycles, stall.limit);
     }
     if (design.schedule === 'interleaved') {
+      design.threadCapacity = design.latencyCycles;
       warnOfIgnoredIi(context, design);
       continue;
     }
@@ -99,7 +105,14 @@ export function buildLoops(context: KernelContext, inputs: LoopInputs): LoopDesi
     const speculated = numberAttribute(pragmasOf(loop), 'speculated_iterations') ?? technology.speculatedIterations;
     if (design.parent && !design.coalesced && !design.remainder) design.entryCycles = speculated * design.ii;
   }
-  return [...designs.values()];
+  const loops = [...designs.values()];
+  for (const rest of loops.filter(({ remainder }) => remainder)) {
+    rest.remainderOf = loops.find(
+      ({ remainder, parent, location }) =>
+        !remainder && parent === rest.parent && placeOf(location) === placeOf(rest.location),
+    );
+  }
+  return loops;
 }
 
 function warnOfIgnoredIi({ log }: KernelContext, design: LoopDesign): void {
@@ -122,7 +135,7 @@ function pipeline(context: KernelContext, inputs: LoopInputs, loop: BlockLoop, d
   let least = design.ii;
   let logic: Recurrence<Dependence> | undefined;
   if (serialReason) {
-    Object.assign(design, { schedule: 'serial', ii: design.latencyCycles, limit: serialReason });
+    Object.assign(design, { schedule: 'serial', ii: design.latencyCycles, maxConcurrency: 1, limit: serialReason });
     least = design.ii;
   } else {
     const natural = criticalRecurrence<Instruction, Dependence>(dependences);
@@ -134,6 +147,7 @@ function pipeline(context: KernelContext, inputs: LoopInputs, loop: BlockLoop, d
     if (recurrence?.cycle.some(({ to }) => scheduledLatencies.of(to) > latencies.of(to))) {
       design.reportedIi = criticalRecurrence(findDependences(context, scheduledLatencies, loop))?.ii;
       least = Math.max(least, design.reportedIi ?? 1);
+      design.memoryRecurrence = memoryRecurrenceOf(inputs, dependences, recurrence.cycle);
     }
     if (separate.length > 0 && asked === undefined) {
       raise(design, OUTER_LOOP_II, {
@@ -153,6 +167,26 @@ function pipeline(context: KernelContext, inputs: LoopInputs, loop: BlockLoop, d
       limit: explainRecurrence(context, latencies, logic),
     };
   }
+}
+
+function memoryRecurrenceOf(
+  { latencies, scheduledLatencies }: LoopInputs,
+  dependences: Dependence[],
+  cycle: Dependence[],
+): MemoryRecurrence | undefined {
+  const waits = ({ to }: Dependence): boolean => scheduledLatencies.of(to) > latencies.of(to);
+  const carried = cycle.find((edge) => edge.memory && edge.distance > 0)?.memory;
+  const load = carried?.read.leader ?? cycle.find(waits)?.to;
+  const withoutWaits = dependences.map((edge) => (waits(edge) ? { ...edge, latency: 0 } : edge));
+  return (
+    load && {
+      load,
+      store: carried?.write.leader,
+      distance: sumOf(cycle, ({ distance }) => distance),
+      logicCycles: Math.ceil(sumOf(cycle, (edge) => (waits(edge) ? 0 : edge.latency))),
+      otherIi: criticalRecurrence<Instruction, Dependence>(withoutWaits)?.ii ?? 1,
+    }
+  );
 }
 
 /** A slower clock lets more plain logic into a cycle. Registered operators keep their stages. */
