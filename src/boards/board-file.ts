@@ -1,27 +1,29 @@
 import { readFileSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, extname } from 'node:path';
 import { type Board, BoardError, sourceOf } from './board.js';
 import { boardSchema } from './board-schema.js';
+import { translateBoardSpec } from './board-spec.js';
 
 const FORMAT_VERSION = 1;
 const MAX_FILE_BYTES = 2 ** 20;
 
 type Members = Record<string, unknown>;
 
-/** Reads a user's board file, which may extend one of `bases`. docs/boards.md gives the format. */
+/** Reads a user's board file, which may extend one of `bases`, or the vendor's `board_spec.xml`. docs/boards.md gives the format. */
 export function readBoardFile(path: string, bases: readonly Board[]): Board {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size > MAX_FILE_BYTES) throw new Error(`it has ${stats.size} bytes, and the limit is ${MAX_FILE_BYTES}`);
-    return parseBoard(new TextDecoder().decode(readFileSync(path)), basename(path), bases);
+    const text = new TextDecoder().decode(readFileSync(path));
+    const file = extname(path) === '.xml' ? translateBoardSpec(text, path, bases) : parseJson(text);
+    return parseBoard(file, basename(path), bases);
   } catch (cause) {
     throw new BoardError(`Cannot use the board file ${path}: ${(cause as Error).message}`, { cause });
   }
 }
 
-function parseBoard(text: string, fileName: string, bases: readonly Board[]): Board {
-  const file = parseJson(text);
+function parseBoard(file: unknown, fileName: string, bases: readonly Board[]): Board {
   if (!isGroup(file)) throw new Error('it must hold one JSON object');
   const { version, extends: baseName, sources = {}, ...figures } = file;
   if (version !== FORMAT_VERSION) {

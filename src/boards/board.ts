@@ -1,3 +1,5 @@
+import { groupBy } from '../support/collections.js';
+
 export const FPGA_FAMILIES = ['cyclone-v', 'stratix-v', 'arria-10', 'stratix-10'] as const;
 export type FpgaFamily = (typeof FPGA_FAMILIES)[number];
 
@@ -13,6 +15,8 @@ export interface BoardMemory {
   /** Over all banks. */
   bytes: number;
   banks: number;
+  /** Where each bank is a memory of its own, as an HBM channel is: their names for `buffer_location`, the default first. */
+  locations?: string[];
   /** The width of a bank's port. A word of this size is the least that a request moves. */
   wordBytes: number;
   /** Words a microsecond: one bank's peak is `wordBytes * clockMhz` MB/s. */
@@ -144,4 +148,13 @@ export function sourceOf(board: Board, path: string): string | undefined {
   if (Object.hasOwn(board.sources, path)) return board.sources[path];
   const dot = path.lastIndexOf('.');
   return dot < 0 ? undefined : sourceOf(board, path.slice(0, dot));
+}
+
+/** A line for each assumption, with the figures that rest on it. */
+export function assumptionsOf({ sources }: Board): string[] {
+  const assumed = Object.keys(sources).filter((path) => sources[path].startsWith('Assumed'));
+  return [...groupBy(assumed, (path) => sources[path])].map(([note, paths]) => {
+    const shown = paths.map((path) => (/^(?:link|driver|resources)\./.test(path) ? path.split('.')[0] : path));
+    return `${note} (${[...new Set(shown)].join(', ')})`;
+  });
 }

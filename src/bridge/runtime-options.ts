@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { optionsFromEnvironment } from '../api/environment.js';
-import { listBoards } from '../boards/catalog.js';
+import { listBoards, locateBoard } from '../boards/catalog.js';
 import { parseBuildOptions } from '../compiler/build-options.js';
 import { createRuntime, type RuntimeOptions } from '../index.js';
 import { loadConfig } from '../runtime/testing/config.js';
@@ -9,7 +9,8 @@ import type { Ready, RunSettings } from './server-settings.js';
 export type SettledOptions = RuntimeOptions & Pick<Ready, 'boards' | 'driver' | 'platform'>;
 
 /** Hosts, and the aoc that they call, may work in other folders. */
-function findableAnywhere(board: string): string {
+function findableAnywhere(wanted: string): string {
+  const board = locateBoard(wanted);
   return listBoards().some(({ name }) => name === board) ? board : resolve(board);
 }
 

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, extname, parse, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { FpgaBoard } from '../boards/board.js';
-import { DEFAULT_BOARD, listBoards, loadBoard } from '../boards/catalog.js';
+import { assumptionsOf, type FpgaBoard } from '../boards/board.js';
+import { DEFAULT_BOARD, listBoards, loadBoard, locateBoard } from '../boards/catalog.js';
 import { type BuildOptions, parseCompilerArguments } from '../compiler/build-options.js';
 import { CompileError } from '../compiler/compile-error.js';
 import { summariseDesign } from '../diagnostics/explain/design.js';
@@ -16,6 +16,7 @@ import { print } from './output.js';
 const FLAGS_HELP = `
 Flags may be written as in new releases (-board=B) or old ones (--board B).
   -board=B              a board's name or file (default: FPGACL_BOARD, or ${DEFAULT_BOARD})
+  -board-package=FOLDER the board support package that holds the board's board_spec.xml
   -o FILE               the image to write (default: the first input's name, here)
   -report               print area, clock, loops, and memory ports
   -D NAME[=VALUE], -I FOLDER
@@ -52,7 +53,11 @@ export function register(program: Command): void {
 }
 
 function boardOf({ flags }: BuildOptions): FpgaBoard {
-  const board = loadBoard(flags.get('board') ?? (process.env.FPGACL_BOARD || DEFAULT_BOARD));
+  const [root, name] = [flags.get('board-package'), flags.get('board')];
+  const found = locateBoard(root ? `${root}:${name ?? ''}` : (name ?? (process.env.FPGACL_BOARD || DEFAULT_BOARD)));
+  const board = loadBoard(found);
+  if (extname(found) === '.xml' && !flags.has('q'))
+    for (const line of assumptionsOf(board)) console.error(`${found}: note: ${line}`);
   if (board.kind === 'gpu')
     throw new Error(`${board.name} is a GPU, which has no offline compiler. Choose an FPGA with -board`);
   return board;

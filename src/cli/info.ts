@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import * as constants from '../api/constants.js';
 import { optionsFromEnvironment } from '../api/environment.js';
-import { type Board, peakBandwidth } from '../boards/board.js';
+import { assumptionsOf, type Board, peakBandwidth } from '../boards/board.js';
 import { DEFAULT_BOARD, loadBoard } from '../boards/catalog.js';
 import { counted, formatBytes, formatDuration, formatNumber } from '../diagnostics/format.js';
 import cl, { CLError, createRuntime, type DriverName } from '../index.js';
 import { DRIVER_NAMES } from '../runtime/options.js';
-import { print, table } from './output.js';
+import { print, table, wrap } from './output.js';
 
 type Answers = Record<string, unknown>;
 
@@ -111,6 +111,9 @@ function info(options: InfoOptions): void {
     [
       `${board.name} (${board.title})`,
       table([], hardwareRows(board), '  '),
+      assumptionsOf(board)
+        .map((line) => wrap(line))
+        .join('\n'),
       `The ${driver} driver answers${options.all ? '' : ' (--all shows every query)'}:`,
       table([], rows, '  '),
     ].join('\n\n'),

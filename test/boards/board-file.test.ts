@@ -74,7 +74,7 @@ describe('board files', () => {
 
   it('are refused when missing, or a folder', () => {
     assert.throws(() => loadBoard(join(folder, 'none.json')), { name: 'BoardError', message: /no such file/ });
-    assert.throws(() => loadBoard(folder), { name: 'BoardError', message: /not a file/ });
+    assert.throws(() => loadBoard(folder), { name: 'BoardError', message: /holds no board_spec.xml/ });
   });
 
   it('give a usable board or a BoardError, whatever they hold', () => {

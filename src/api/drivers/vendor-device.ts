@@ -17,7 +17,7 @@ export function usableMemoryBytes({ memory }: Board): number {
 }
 
 function largestBuffer({ board: { memory }, core }: Device): number {
-  if (!memory.sharedWithHost) return memory.bytes - ALLOCATION_BYTES;
+  if (!memory.sharedWithHost) return memory.bytes / (memory.locations?.length ?? 1) - ALLOCATION_BYTES;
   return Math.floor(memory.bytes / (core.env.CL_DEVICE_DISABLE_ARM_MEMSIZE_SAFEGUARD ? 2 : 8));
 }
 

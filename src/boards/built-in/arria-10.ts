@@ -74,3 +74,24 @@ export const pacArria10: FpgaBoard = {
     driver: 'Assumed, as on the 385A',
   },
 };
+
+const KIT_SPEC = 'board_spec.xml of a10gx, release 20.2, in github.com/JoeRock1298/TFM';
+
+export const arria10Kit: FpgaBoard = {
+  ...ARRIA_10,
+  name: 'a10gx',
+  title: 'Intel Arria 10 GX kit',
+  deviceName: 'a10gx : Arria 10 Reference Platform (acla10_ref0)',
+  vendor: 'Intel(R) Corporation',
+  staticResources: { alms: 32_770, registers: 131_080, ramBlocks: 176, dsps: 0 },
+  memory: { ...TWO_BANKS, bytes: 2 * GIB, banks: 1, clockMhz: 300, latencyCycles: 240 },
+  link: nallatech385a.link,
+  sources: {
+    ...PCIE_SOURCES,
+    resources: `${PAC_REPORTS}, which has the same chip`,
+    staticResources: KIT_SPEC,
+    memory: KIT_SPEC,
+    link: 'Assumed, as on the 385A',
+    driver: 'Assumed, as on the 385A',
+  },
+};

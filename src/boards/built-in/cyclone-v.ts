@@ -2,6 +2,8 @@ import type { FpgaBoard } from '../board.js';
 import { DIMM, GIB, SUBMIT_SOURCE } from './common.js';
 
 const BOARDTEST = 'the Cyclone V SoC boardtest log in github.com/thinkoco/c5soc_opencl_rte';
+const DE1_SPEC = 'board_spec.xml in github.com/LeRatonLaveurSolitaire/A4-TP2_CPU_FPGA_OpenCL';
+const NANO_SPEC = 'board_spec.xml in github.com/Er1cZ/Deploying_CNN_on_FPGA_using_OpenCL';
 
 export const de10Standard: FpgaBoard = {
   kind: 'fpga',
@@ -64,5 +66,35 @@ export const de10Standard: FpgaBoard = {
     'driver.submitNs': SUBMIT_SOURCE,
     'driver.callNs': 'Assumed: ten times a desktop processor’s',
     'driver.reprogramNs': 'Assumed',
+  },
+};
+
+export const de1Soc: FpgaBoard = {
+  ...de10Standard,
+  name: 'de1soc_sharedonly',
+  title: 'Terasic DE1-SoC',
+  chip: 'Cyclone V 5CSEMA5',
+  deviceName: 'de1soc_sharedonly : Cyclone V SoC Development Kit',
+  resources: { alms: 32_070, registers: 128_280, ramBlocks: 397, dsps: 87 },
+  sources: {
+    ...de10Standard.sources,
+    deviceName: 'The output of hello_world on a DE1-SoC',
+    resources: 'Quartus summaries of the DE1-SoC',
+    staticResources: DE1_SPEC,
+    memory: DE1_SPEC,
+  },
+};
+
+export const de10Nano: FpgaBoard = {
+  ...de10Standard,
+  name: 'de10_nano_sharedonly',
+  title: 'Terasic DE10-Nano',
+  chip: 'Cyclone V 5CSEBA6',
+  deviceName: 'de10_nano_sharedonly : Cyclone V SoC Development Kit',
+  sources: {
+    ...de10Standard.sources,
+    resources: 'A Quartus summary of the 5CSEBA6',
+    staticResources: NANO_SPEC,
+    memory: NANO_SPEC,
   },
 };

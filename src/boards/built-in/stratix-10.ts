@@ -90,3 +90,80 @@ export const bittware520n: FpgaBoard = {
     driver: 'Assumed, as on the D5005',
   },
 };
+
+export const bittware520nMax: FpgaBoard = {
+  ...bittware520n,
+  name: 'p520_max_sg280l',
+  title: 'BittWare 520N, with serial links',
+  deviceName: 'p520_max_sg280l : BittWare Stratix 10 OpenCL platform (aclbitt_s10_pcie0)',
+  // The report gives 480,580 ALUTs, and an ALM has two.
+  staticResources: { alms: 240_290, registers: 961_160, ramBlocks: 2766, dsps: 1292 },
+  sources: {
+    ...bittware520n.sources,
+    deviceName: 'Assumed, after p520_hpc_sg280l',
+    staticResources: 'aoc 18.1.1 reports in github.com/kenter/OpenCL-FPGA-examples',
+  },
+};
+
+const STUDY = 'github.com/angelicadavila/FPGA_MEMORY_HLS';
+const KIT = { ...STRATIX_10, vendor: 'Intel(R) Corporation', link: bittware520n.link };
+const KIT_SOURCES = {
+  ...SOURCES,
+  deviceName: 'Assumed, after a10gx',
+  memory: 'Assumed, as on the Arria 10 GX kit',
+  'memory.banks': STUDY,
+  'memory.wordBytes': STUDY,
+  'memory.clockMhz': STUDY,
+  link: 'Assumed, as on the 520N',
+  driver: 'Assumed, as on the D5005',
+};
+
+export const stratix10GxKit: FpgaBoard = {
+  ...KIT,
+  name: 's10gx',
+  title: 'Intel Stratix 10 GX kit',
+  chip: 'Stratix 10 GX 2800',
+  deviceName: 's10gx : Stratix 10 Reference Platform (acls10_ref0)',
+  sdkVersion: '18.1',
+  staticResources: { alms: 6566, registers: 20_030, ramBlocks: 112, dsps: 0 },
+  memory: { ...KIT.memory, bytes: 2 * GIB, banks: 1, clockMhz: 233.25, interleaveBytes: 1024, latencyCycles: 240 },
+  sources: {
+    ...KIT_SOURCES,
+    resources: `aoc 18.1 reports in ${STUDY}`,
+    staticResources: `aoc 18.1 reports in ${STUDY}`,
+  },
+};
+
+const HBM_CHANNELS = 32;
+const HBM2 = 'Assumed: two HBM2 stacks of 4 GiB, each with 16 pseudo-channels';
+
+export const stratix10MxKit: FpgaBoard = {
+  ...KIT,
+  name: 's10mx_hbm_es',
+  title: 'Intel Stratix 10 MX kit',
+  chip: 'Stratix 10 MX 2100',
+  deviceName: 's10mx_hbm_es : Stratix 10 MX Reference Platform (acls10mx_ref0)',
+  sdkVersion: '19.4',
+  resources: { alms: 702_720, registers: 2_810_880, ramBlocks: 6847, dsps: 3960 },
+  staticResources: stratix10GxKit.staticResources,
+  memory: {
+    ...stratix10GxKit.memory,
+    bytes: 8 * GIB,
+    banks: HBM_CHANNELS,
+    locations: Array.from({ length: HBM_CHANNELS }, (_, channel) => `HBM${channel}`),
+    wordBytes: 32,
+    clockMhz: 400,
+    rowBytes: 1024,
+    openRows: 16,
+  },
+  sources: {
+    ...KIT_SOURCES,
+    resources: `aoc 19.4 reports in ${STUDY}`,
+    staticResources: `aoc 19.4 reports in ${STUDY}. The smallest fitted designs there take 117,000 ALMs and 701 RAM blocks`,
+    'memory.bytes': HBM2,
+    'memory.banks': HBM2,
+    'memory.locations': `The kernels in ${STUDY}`,
+    'memory.rowBytes': 'Assumed: the 1 KiB page of an HBM2 pseudo-channel',
+    'memory.openRows': 'Assumed: the 16 banks of an HBM2 pseudo-channel',
+  },
+};

@@ -7,6 +7,8 @@ export interface ParameterDefinition {
   readonly passing: 'buffer' | 'local' | 'value';
   /** What the kernel does with a buffer, where that is known. */
   readonly use: { reads: boolean; writes: boolean } | undefined;
+  /** The memory that its `buffer_location` names. */
+  readonly location?: string;
   /** Undefined for a stand-in that was never compiled. */
   readonly compiled: Parameter | undefined;
 }
@@ -38,6 +40,7 @@ export function defineParameters({ kernel, loadStoreUnits }: KernelDesign): Para
         reads: units.some(({ direction, kind }) => direction === 'read' || kind === 'atomic'),
         writes: units.some(({ direction }) => direction === 'write'),
       },
+      location: parameter.attributes.get('buffer_location')?.[0]?.toString(),
       compiled: parameter,
     };
   });

@@ -138,9 +138,11 @@ export class KernelLaunch extends Command {
   }
 
   private timed(build: Build, kernel: KernelDesign, profile: WorkProfile): TimedLaunch {
-    const placements = this.bound.values.map((value) =>
-      value.kind === 'buffer' ? value.buffer?.placementOn(this.device) : undefined,
-    );
+    const placements = this.bound.values.map((value, index) => {
+      if (value.kind !== 'buffer' || !value.buffer) return undefined;
+      value.buffer.root.location = this.bound.definition.parameters?.[index].location;
+      return value.buffer.placementOn(this.device);
+    });
     return { design: build.design, kernel, range: this.range, placements, profile };
   }
 

@@ -42,6 +42,8 @@ export class Buffer extends RuntimeObject<'buffer'> implements BufferRecord {
   readonly destructors: (() => void)[] = [];
   /** The fields from here on are used on the root alone. */
   readonly pendingReads = new Set<PendingRead>();
+  /** On a board with separate memories, the one that the last kernel to use it asked for. */
+  location: string | undefined;
   private stored: Storage | undefined;
   private readonly addresses = new Map<Device, number>();
   /** The devices that hold its present contents. Undefined while it has no contents. */
@@ -124,6 +126,8 @@ export class Buffer extends RuntimeObject<'buffer'> implements BufferRecord {
   /** Where some of its bytes lie on a device that it has been allocated on. */
   placementOn(device: Device, offset = 0, bytes = this.size): Placement {
     const address = (this.root.addresses.get(device) ?? 0) + this.origin + offset;
+    const { locations } = device.board.memory;
+    if (locations) return { address, bytes, bank: Math.max(0, locations.indexOf(this.root.location ?? '')) };
     return { address, bytes, bank: device.image?.separateBanks ? device.memory.bankAt(address) : undefined };
   }
 
