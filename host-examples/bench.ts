@@ -16,7 +16,7 @@ export interface Bench {
   queue: CLQueue;
 }
 
-/** What a host measured from event stamps, and the emulator's account of the launch. */
+/** What a host measured from event stamps, and the emulator's explanation of the launch. */
 export interface Timed {
   ns: number;
   explanation: Explanation;

@@ -3,7 +3,6 @@ import { createRuntime } from 'fpgacl';
 import { assertNear, causeNs } from '../test/model/timing/assertions.js';
 import { busyUnits, designOf } from './thread.js';
 import * as gflops from './thread-1-gflops/host.js';
-import { CEILING_GFLOPS } from './thread-1-gflops/replay.js';
 import * as vectorAdd from './thread-2-vector-add/host.js';
 import * as twoUnits from './thread-3-two-units/host.js';
 import * as kernelSize from './thread-4-kernel-size/host.js';
@@ -20,6 +19,8 @@ function on(board, host, ...args) {
 }
 
 describe('thread 1: more GFLOPS than the chip has', () => {
+  /** 1,518 DSPs, each a multiply-add a cycle at their highest clock of 482 MHz. */
+  const CEILING_GFLOPS = (1518 * 2 * 482) / 1000;
   const run = (options) => on(gflops.BOARD, gflops.timeChain, options);
 
   it('builds the chain once, so the formula is above the ceiling and the real rate below it', () => {

@@ -3,8 +3,8 @@ import * as constants from './api/constants.js';
 
 export * from './api/calls.js';
 export * from './api/constants.js';
+export { createRuntime, defaultRuntime, type Runtime } from './api/create-runtime.js';
 export type * from './api/types.js';
-export { createRuntime, defaultRuntime, type Runtime } from './create-runtime.js';
 export {
   type ExportableRuntime,
   type ReportOptions,
@@ -13,6 +13,8 @@ export {
   writeTrace,
 } from './diagnostics/export.js';
 export type * from './diagnostics/types.js';
+export { explainFile, listBoards } from './explore/index.js';
+export type * from './explore/types.js';
 export { CLError, type ErrorCode, type LinkError } from './runtime/error.js';
 export type * from './runtime/handles.js';
 export type {

@@ -3,7 +3,7 @@ import cl, { type Explanation, type Runtime } from 'fpgacl';
 import { buildProgram, kernelFile, openBench } from '../bench.js';
 
 export const BOARD = 'p385a_sch_ax115';
-const CHAIN = kernelFile('thread-1-gflops/chain.cl');
+export const CHAIN = kernelFile('thread-1-gflops/chain.cl');
 const CHAIN_LENGTH = 1024;
 /** The thread does not give its launch size. */
 const WORK_ITEMS = 262_144;

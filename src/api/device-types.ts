@@ -4,7 +4,7 @@ import type { Device } from '../runtime/objects/device.js';
 import type { Platform } from '../runtime/objects/platform.js';
 import { checked, hex } from './arguments.js';
 import * as c from './constants.js';
-import { defaultPlatform } from './default-platform.js';
+import { defaultRuntime } from './create-runtime.js';
 import { deviceAnswer, driverOf } from './drivers/drivers.js';
 
 const SINGLE_TYPES = [
@@ -16,7 +16,7 @@ const SINGLE_TYPES = [
 const KNOWN_TYPES = SINGLE_TYPES.reduce((mask, type) => mask | type, c.CL_DEVICE_TYPE_CUSTOM);
 
 export function platformOrDefault(platform: unknown): Platform {
-  return checked('platform', platform ?? defaultPlatform.get());
+  return checked('platform', platform ?? defaultRuntime().platform);
 }
 
 export function devicesOfType(core: Core, given: number | bigint): Device[] {

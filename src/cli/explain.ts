@@ -2,21 +2,27 @@ import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
-import { addLaunchOptions, parseSizes, requestOf, type SyntheticOptions } from '../explore/request.js';
-import { runSyntheticLaunch } from '../explore/synthetic-launch.js';
-import { explanationText } from '../explore/text.js';
+import { runSyntheticLaunch, type SyntheticLaunch } from '../explore/synthetic-launch.js';
+import { explanationText } from './explain-text.js';
+import { addLaunchOptions, commandRequest, failureText, type LaunchOptions, parseSizes } from './launch-options.js';
 import { print } from './output.js';
 
-interface ExplainOptions extends SyntheticOptions {
+interface ExplainOptions extends LaunchOptions {
   launch?: boolean;
   local?: number[];
 }
 
+function run(words: string[], options: ExplainOptions): SyntheticLaunch {
+  try {
+    return runSyntheticLaunch(commandRequest(words, options, options.local, options.launch));
+  } catch (cause) {
+    throw new Error(failureText(cause), { cause });
+  }
+}
+
 function explain(words: string[], options: ExplainOptions): void {
   requireWritable(options.report);
-  const { launch, global, local, offset, arg, length } = options;
-  const launches = [launch, global, local, offset, arg, length].some((option) => option !== undefined);
-  const { result, runData } = runSyntheticLaunch({ ...requestOf(words, options), local, launch: launches });
+  const { result, runData } = run(words, options);
   for (const warning of result.warnings) console.error(warning);
   print(options, result, () => explanationText(result));
   if (options.report && runData) {

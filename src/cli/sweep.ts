@@ -6,23 +6,22 @@ import { loadBoard } from '../boards/catalog.js';
 import { describeRange } from '../diagnostics/explain/launch-sections.js';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
+import type { SyntheticRequest } from '../explore/request.js';
+import { guessesFor } from '../explore/synthetic-launch.js';
 import {
   addLaunchOptions,
   collectAssignment,
-  fileOf,
+  commandRequest,
+  type LaunchOptions,
   parseSizes,
-  requestOf,
-  type SyntheticOptions,
-  type SyntheticRequest,
   wholeNumber,
-} from '../explore/request.js';
-import { guessesFor } from '../explore/synthetic-launch.js';
+} from './launch-options.js';
 import { formatSection, print, wrap } from './output.js';
 import { type Axis, axisOf, combine } from './sweeping/points.js';
 import { runAll } from './sweeping/pool.js';
 import { type Row, recordOf, rowsOf, sweepSection, variantName } from './sweeping/rows.js';
 
-interface SweepOptions extends SyntheticOptions {
+interface SweepOptions extends LaunchOptions {
   simd?: number[];
   computeUnits?: number[];
   unroll?: number[];
@@ -47,7 +46,9 @@ function axesOf(options: SweepOptions): Axis[] {
   const boards = options.board?.split(',');
   for (const board of boards ?? []) loadBoard(board);
   const macros = [...(options.define ?? [])].flatMap(([name, values]) =>
-    axisOf(name, name, values.split(','), (value, { words }) => ({ words: [...words, `-D${name}=${value}`] })),
+    axisOf(name, name, values.split(','), (value, { buildOptions }) => ({
+      buildOptions: [buildOptions, `-D${name}=${value}`].flat(),
+    })),
   );
   const axes = [
     ...axisOf('board', 'Board', boards?.[1] ? boards : undefined, (board) => ({ board })),
@@ -81,10 +82,19 @@ function firstGuesses(first: SyntheticRequest): Partial<SyntheticRequest> {
   }
 }
 
+/** Text that a spreadsheet would take for a formula is escaped. A negative number is no such text. */
+function csvOf(records: object[]): string {
+  const cell = (value: string): { value: string; escape_formulas: boolean } => ({
+    value,
+    escape_formulas: !/^-\d*\.?\d+(e[-+]?\d+)?$/i.test(value),
+  });
+  return stringify(records, { header: true, cast: { string: cell } });
+}
+
 async function sweep(words: string[], options: SweepOptions): Promise<void> {
   requireWritable(options.report);
-  const request = { ...requestOf(words, options), launch: true };
-  const title = `${fileOf(words)} on ${request.board}`;
+  const request = commandRequest(words, options, undefined, true);
+  const title = `${request.file} on ${request.board}`;
   const axes = axesOf(options);
   const points = combine(axes, request);
   const guesses = firstGuesses(points[0].request);
@@ -100,7 +110,7 @@ async function sweep(words: string[], options: SweepOptions): Promise<void> {
   const records = rows.map((row) => recordOf(axes, row));
   const section = sweepSection(axes, rows);
   section.notes.push(...describeBaseline(rows));
-  if (options.csv) process.stdout.write(stringify(records, { header: true, escape_formulas: true }));
+  if (options.csv) process.stdout.write(csvOf(records));
   else print(options, records, () => `${wrap(title)}\n\n${formatSection(section)}`);
   if (!options.report) return;
   const runs = outcomes.flatMap((outcome, at) =>

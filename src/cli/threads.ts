@@ -1,17 +1,13 @@
+import { readdirSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
-import type { Comparison, Replay, Thread } from '../../host-examples/thread.js';
-import { thread as gflops } from '../../host-examples/thread-1-gflops/replay.js';
-import { thread as vectorAdd } from '../../host-examples/thread-2-vector-add/replay.js';
-import { thread as twoUnits } from '../../host-examples/thread-3-two-units/replay.js';
-import { thread as kernelSize } from '../../host-examples/thread-4-kernel-size/replay.js';
-import { thread as reportedAsOne } from '../../host-examples/thread-5-reported-as-one/replay.js';
 import { formatNumber } from '../diagnostics/format.js';
 import { requireWritable } from '../diagnostics/writable.js';
 import { createRuntime, type Runtime, writeReport } from '../index.js';
+import type { Comparison, Replay, Thread } from './forum-thread.js';
 import { table, wrap } from './output.js';
 
-const THREADS = [gflops, vectorAdd, twoUnits, kernelSize, reportedAsOne];
-
+/** The compiled examples. They use the package as any host does, so they are found and loaded at run time. */
+const EXAMPLES = new URL('../../host-examples/', import.meta.url);
 const INDENT = '   ';
 
 type Replayed = Omit<Thread, 'replay'> & Replay & { number: number };
@@ -28,23 +24,32 @@ interface NamedRuntime {
   runtime: Runtime;
 }
 
+/** The folder of each thread, by its number. */
+function threadFolders(): Map<string, string> {
+  const folders = readdirSync(EXAMPLES).filter((name) => name.startsWith('thread-'));
+  return new Map(folders.sort().map((folder) => [folder.split('-')[1], folder]));
+}
+
 export function register(program: Command): void {
-  const numbers = THREADS.map((_, index) => String(index + 1));
+  const folders = threadFolders();
+  const numbers = [...folders.keys()];
   program
     .command('threads')
     .description('replay the forum threads: what was reported, what the emulator gives, and why')
     .addArgument(new Argument('[N]', 'only this thread').choices(numbers))
     .option('--json', 'print JSON')
     .option('--report <file>', 'write an HTML report of every run')
-    .action((only: string | undefined, options: { json?: boolean; report?: string }) => {
+    .action(async (only: string | undefined, options: { json?: boolean; report?: string }) => {
       requireWritable(options.report);
       const runs: NamedRuntime[] = [];
-      const results = (only ? [only] : numbers).map((number) => {
-        const result = replay(Number(number), runs);
+      const results: Replayed[] = [];
+      for (const number of only ? [only] : numbers) {
+        const { thread } = await import(new URL(`${folders.get(number)}/replay.js`, EXAMPLES).href);
+        const result = replay(thread, Number(number), runs);
         // With a cold cache each thread takes a while, so it is shown as soon as it is done.
         if (!options.json) console.log(`${format(result)}\n`);
-        return result;
-      });
+        results.push(result);
+      }
       if (options.json) console.log(JSON.stringify(results, undefined, 2));
       if (options.report)
         writeReport(options.report, runs, { title: 'The forum threads', tables: results.map(tableOf) });
@@ -52,15 +57,15 @@ export function register(program: Command): void {
     });
 }
 
-function replay(number: number, runs: NamedRuntime[]): Replayed {
-  const { replay: run, ...about } = THREADS[number - 1];
-  const result = run((name) => {
+function replay(thread: Thread, number: number, runs: NamedRuntime[]): Replayed {
+  const { title, source, board } = thread;
+  const { comparisons, reasons } = thread.replay((name) => {
     // The threads are about the vendor's driver as it comes, whatever this shell's variables ask for.
-    const runtime = createRuntime({ boards: [about.board], driver: 'vendor', env: {} });
+    const runtime = createRuntime({ boards: [board], driver: 'vendor', env: {} });
     runs.push({ name: `${number}: ${name}`, runtime });
     return runtime;
   });
-  return { number, ...about, ...result };
+  return { number, title, source, board, comparisons, reasons };
 }
 
 function formatFigure(figure: Comparison['reported'], unit = ''): string {

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Board } from '../boards/board.js';
 import { loadBoard } from '../boards/catalog.js';
-import { parseCompilerArguments } from '../compiler/build-options.js';
+import { parseBuildOptions } from '../compiler/build-options.js';
 import { compile } from '../compiler/compile.js';
 import { readProgram } from '../compiler/ir/read-program.js';
 import type { Kernel, Program } from '../compiler/ir/types.js';
@@ -10,7 +10,7 @@ import { DesignError, formatMessage } from '../model/design/errors.js';
 import type { Design, KernelDesign } from '../model/design/types.js';
 import { boardMacros } from '../runtime/binary/target.js';
 import { chooseRange } from './plan.js';
-import { fileOf, type SyntheticRequest } from './request.js';
+import type { SyntheticRequest } from './request.js';
 import { withAttributes, withUnrolling } from './variant.js';
 
 export interface Compilation {
@@ -36,11 +36,11 @@ export function chosenKernels({ file, program }: Compilation, { kernel }: Synthe
   throw new Error(names ? `${file} has no kernel named '${kernel}', only ${names}` : `${file} has no kernels`);
 }
 
-export function compileRequest(request: SyntheticRequest): Compilation {
-  const file = fileOf(request.words);
+function compileRequest(request: SyntheticRequest): Compilation {
+  const { file } = request;
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error(`there is no file named '${file}'`);
   const board = loadBoard(request.board);
-  const { options } = parseCompilerArguments(request.words);
+  const options = parseBuildOptions(request.buildOptions);
   const compileSource = (source: Buffer): Compilation => {
     const { ir, log } = compile({ source, fileName: file, options, macros: boardMacros(board) });
     return { file, board, source, program: readProgram(ir), log };
@@ -52,7 +52,7 @@ export function compileRequest(request: SyntheticRequest): Compilation {
 }
 
 function designOf(compilation: Compilation, request: SyntheticRequest): SyntheticBuild {
-  const options = designOptionsOf(parseCompilerArguments(request.words).options);
+  const options = designOptionsOf(parseBuildOptions(request.buildOptions));
   const built = (design: Design, misfit?: string): SyntheticBuild => {
     const warnings = [compilation.log.trimEnd(), ...design.warnings.map(formatMessage)].filter(Boolean);
     return { ...compilation, design, misfit, warnings };

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Parameter } from '../compiler/ir/types.js';
+import type { Contents } from './request.js';
 
 const ARRAYS = {
   char: Int8Array,
@@ -74,13 +75,14 @@ function patternOf(contents: string, parameter: Parameter): Pattern {
   if (contents === 'ramp') return { period: Number.POSITIVE_INFINITY, valueAt: (index) => index };
   const numbers = contents.split(',').map((text) => (text.trim() === '' ? Number.NaN : Number(text)));
   if (numbers.some(Number.isNaN)) {
-    throw new Error(`--arg ${parameter.name} takes numbers, random, ramp or @FILE, not '${contents}'`);
+    throw new Error(`the argument ${parameter.name} takes numbers, random, ramp or @FILE, not '${contents}'`);
   }
   return { period: numbers.length, valueAt: (index) => numbers[index] };
 }
 
-/** `count` elements of the parameter's type, filled as `--arg` describes. A file gives its own length. */
-export function makeContents(parameter: Parameter, contents: string, count: number): Uint8Array {
+/** `count` elements of the parameter's type, filled as `contents` describes. Bytes and files give their own length. */
+export function makeContents(parameter: Parameter, contents: Contents, count: number): Uint8Array {
+  if (typeof contents !== 'string') return contents;
   if (contents.startsWith('@')) return new Uint8Array(readFileSync(contents.slice(1)));
   const { scalar = 'uchar', bytes } = elementOf(parameter);
   const array = new ARRAYS[scalar](new ArrayBuffer(count * bytes));

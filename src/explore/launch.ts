@@ -1,14 +1,16 @@
+import * as cl from '../api/calls.js';
+import { CL_MEM_READ_WRITE, CL_QUEUE_PROFILING_ENABLE } from '../api/constants.js';
 import { KernelFault } from '../exec/errors.js';
-import cl, { CLError } from '../index.js';
+import { CLError } from '../runtime/error.js';
 import type { CLContext, CLDevice, CLEvent, CLKernel, CLProgram, CLQueue, KernelArgument } from '../runtime/handles.js';
 import { elementOf, makeContents } from './contents.js';
 import type { ArgumentPlan, LaunchPlan } from './plan.js';
 
 const MAX_GUESS_BYTES = 2 ** 30;
-const FASTEST_GROWTH = 8;
+const MAX_GROWTH = 8;
 const MAX_MARGIN = 16;
 
-export interface Bench {
+export interface LaunchTarget {
   context: CLContext;
   device: CLDevice;
   program: CLProgram;
@@ -22,22 +24,26 @@ function makeArgument(
   if (parameter.passing === 'local') return { local: length * elementOf(parameter).bytes };
   const bytes = makeContents(parameter, contents, length);
   if (parameter.passing !== 'buffer') return bytes;
-  const buffer = cl.clCreateBuffer(context, cl.CL_MEM_READ_WRITE, bytes.length, null);
+  const buffer = cl.clCreateBuffer(context, CL_MEM_READ_WRITE, bytes.length, null);
   cl.clEnqueueWriteBuffer(queue, buffer, true, 0, bytes.length, bytes);
   return buffer;
 }
 
 /** Runs the launches one after another, or all at once if channels join them. Gives their events. */
-export function launchAll({ context, device, program }: Bench, plans: LaunchPlan[], together: boolean): CLEvent[] {
+export function launchAll(
+  { context, device, program }: LaunchTarget,
+  plans: LaunchPlan[],
+  together: boolean,
+): CLEvent[] {
   const prepare = (plan: LaunchPlan): { plan: LaunchPlan; queue: CLQueue; kernel: CLKernel } => {
-    const queue = cl.clCreateCommandQueue(context, device, cl.CL_QUEUE_PROFILING_ENABLE);
+    const queue = cl.clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
     const kernel = cl.clCreateKernel(program, plan.kernel);
     for (const argument of plan.arguments) {
       cl.clSetKernelArg(kernel, argument.parameter.index, makeArgument(argument, context, queue));
     }
     return { plan, queue, kernel };
   };
-  return (together ? [plans] : plans.map((plan) => [plan])).flatMap((batch) => {
+  return (together && plans.length > 0 ? [plans] : plans.map((plan) => [plan])).flatMap((batch) => {
     const events = batch
       .map(prepare)
       .map(({ plan: { global, local, offset }, queue, kernel }) =>
@@ -61,7 +67,7 @@ function enlarge(overrun: ArgumentPlan, offset: number): boolean {
   const wanted = Math.max(overrun.length * overrun.growth, 2 ** Math.ceil(Math.log2(needed)));
   const length = Math.min(wanted, Math.floor(MAX_GUESS_BYTES / bytes));
   if (length < needed || length <= overrun.length) return false;
-  overrun.growth = Math.min(2 * overrun.growth, FASTEST_GROWTH);
+  overrun.growth = Math.min(2 * overrun.growth, MAX_GROWTH);
   overrun.length = length;
   return true;
 }

@@ -2,13 +2,12 @@ import type { Kernel, Parameter } from '../compiler/ir/types.js';
 import type { KernelDesign } from '../model/design/types.js';
 import { product } from '../support/numbers.js';
 import { elementOf, RANDOM_INTEGER_LIMIT } from './contents.js';
-import { type SyntheticRequest, wholeNumber } from './request.js';
+import type { Contents, SyntheticRequest } from './request.js';
 import { defaultGlobalSize, defaultLocalSize, defaultProblemSize, guessInteger } from './sizes.js';
 
 export interface ArgumentPlan {
   parameter: Parameter;
-  /** As `--arg` takes it. */
-  contents: string;
+  contents: Contents;
   /** In elements, and 1 for a value. */
   length: number;
   /** Whether the user set the length, so that it must not grow. */
@@ -28,8 +27,12 @@ export interface LaunchPlan {
   arguments: ArgumentPlan[];
 }
 
-function given(assignments: Map<string, string>, kernel: Kernel, { name }: Parameter): string | undefined {
+function given<Value>(assignments: Map<string, Value>, kernel: Kernel, { name }: Parameter): Value | undefined {
   return assignments.get(`${kernel.name}.${name}`) ?? assignments.get(name);
+}
+
+function setsOwnLength(contents: Contents): boolean {
+  return typeof contents !== 'string' || contents.startsWith('@');
 }
 
 export function checkArgumentNames(kernels: Kernel[], { values, lengths }: SyntheticRequest): void {
@@ -46,7 +49,7 @@ export function chooseRange(design: KernelDesign, request: SyntheticRequest): { 
   const local = request.local ?? defaultLocalSize(kernel, global, design.maxGroupSize);
   if (local.length !== global.length) {
     throw new Error(
-      `--local ${local.join('x')} and --global ${global.join('x')} must have the same number of dimensions`,
+      `the local size ${local.join('x')} and the global size ${global.join('x')} must have the same number of dimensions`,
     );
   }
   return { global, local };
@@ -82,12 +85,12 @@ function planArguments(
       parameter.type.kind === 'pointer' && parameter.passing !== 'struct'
         ? given(request.lengths, kernel, parameter)
         : undefined;
-    const fixedLength = length !== undefined || contents.startsWith('@');
-    return { parameter, contents, length: length ? wholeNumber(length) : lengthFor(parameter), fixedLength, growth: 2 };
+    const fixedLength = length !== undefined || setsOwnLength(contents);
+    return { parameter, contents, length: length ?? lengthFor(parameter), fixedLength, growth: 2 };
   });
 }
 
-/** A range and arguments for each kernel. For a single work-item kernel, `--global` is the size of the problem. */
+/** A range and arguments for each kernel. For a single work-item kernel, the global size is the size of the problem. */
 export function planLaunches(designs: KernelDesign[], request: SyntheticRequest, usesChannels: boolean): LaunchPlan[] {
   const ranges = designs.map((design) => chooseRange(design, request));
   const sharedRange = usesChannels ? ranges.find(({ global }) => product(global) > 1)?.global : undefined;
@@ -116,7 +119,8 @@ export function planLaunches(designs: KernelDesign[], request: SyntheticRequest,
 export function describeArguments(plan: LaunchPlan): string[] {
   return plan.arguments.map(({ parameter: { name, passing }, contents, length }) => {
     if (passing === 'local') return `local ${name}[${length}]`;
-    return passing === 'buffer' && !contents.startsWith('@')
+    if (typeof contents !== 'string') return `${name} = ${contents.length} bytes`;
+    return passing === 'buffer' && !setsOwnLength(contents)
       ? `${name}[${length}] = ${contents}`
       : `${name} = ${contents}`;
   });

@@ -41,14 +41,14 @@ export function defaultGlobalSize(kernel: Kernel, local: number[] | undefined): 
 }
 
 /** The required size; or else the shape of a `__local` tile, or a usual size, cut down until the launch allows it. */
-export function defaultLocalSize(kernel: Kernel, global: number[], mostItems: number): number[] {
+export function defaultLocalSize(kernel: Kernel, global: number[], maxItems: number): number[] {
   const required = requiredLocalSize(kernel);
   if (required) return required.slice(0, global.length);
   const tile = localArrayShapes(kernel).find((shape) => shape.length === global.length);
   // A tile is often a little larger than the group, for a halo or to spread it over banks.
   const wanted = tile?.map((length) => 2 ** Math.floor(Math.log2(length))) ?? LOCAL_SIZES[global.length - 1];
   const local = wanted.map((size, dimension) => greatestCommonDivisor(size, global[dimension]));
-  while (product(local) > mostItems) local[local.lastIndexOf(Math.max(...local))] /= 2;
+  while (product(local) > maxItems) local[local.lastIndexOf(Math.max(...local))] /= 2;
   return local;
 }
 

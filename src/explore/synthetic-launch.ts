@@ -1,40 +1,39 @@
+import * as cl from '../api/calls.js';
+import { CL_DEVICE_TYPE_ALL, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START } from '../api/constants.js';
+import { createRuntime } from '../api/create-runtime.js';
 import { programFromIr } from '../api/internal.js';
 import { diagnosticsOf } from '../diagnostics/diagnostics.js';
 import { summariseDesign } from '../diagnostics/explain/design.js';
 import type { RunData } from '../diagnostics/report/data.js';
 import { dataOfRun, designCards, longestLaunches } from '../diagnostics/report/run-data.js';
 import type { DesignSummary } from '../diagnostics/types.js';
-import cl, { CLError, createRuntime } from '../index.js';
+import { CLError } from '../runtime/error.js';
 import { buildRequest, chosenKernels, type SyntheticBuild } from './build.js';
 import { dimensionsUsed } from './kernel-shape.js';
 import { adjustAfter, faultOf, launchAll } from './launch.js';
 import { checkArgumentNames, describeArguments, type LaunchPlan, planLaunches } from './plan.js';
 import type { SyntheticRequest } from './request.js';
-
-export interface SyntheticResult extends DesignSummary {
-  file: string;
-  boardTitle: string;
-  /** Why the design does not fit, if it does not. */
-  misfit: string | undefined;
-  warnings: string[];
-  /** By kernel: what each launch was given, such as `n = 4096`. */
-  arguments: Record<string, string[]>;
-  /** Of all launches: their sum or, when channels join them, from the first START to the last END. */
-  durationNs: number | undefined;
-}
+import type { FileExplanation } from './types.js';
 
 export interface SyntheticLaunch {
-  result: SyntheticResult;
+  result: FileExplanation;
   runData: RunData | undefined;
 }
 
+/** A launch failed, perhaps because of what was made up for it. The message lists its range and arguments. */
+export class LaunchError extends Error {}
+
 const NO_RUN = { figures: [], findings: [], timeline: { labels: [], tracks: [] }, rooflines: [] };
 
-function resultOf(build: SyntheticBuild, request: SyntheticRequest, summary: DesignSummary): SyntheticResult {
+function resultOf(build: SyntheticBuild, request: SyntheticRequest, summary: DesignSummary): FileExplanation {
   const { file, board, misfit, warnings } = build;
   const shown = ({ name }: { name: string }): boolean => (request.kernel ?? name) === name;
   const kernels = summary.kernels.filter(shown);
   return { file, boardTitle: board.title, ...summary, kernels, misfit, warnings, arguments: {}, durationNs: undefined };
+}
+
+function optionsText(options: string | readonly string[]): string {
+  return typeof options === 'string' ? options : options.map((word) => `"${word.replaceAll('"', '\\"')}"`).join(' ');
 }
 
 function attempt(
@@ -45,16 +44,14 @@ function attempt(
 ): SyntheticLaunch {
   const runtime = createRuntime({ boards: [request.board], threads: request.threads, onPrintf: () => {} });
   try {
-    const [device] = cl.clGetDeviceIDs(runtime.platform, cl.CL_DEVICE_TYPE_ALL);
+    const [device] = cl.clGetDeviceIDs(runtime.platform, CL_DEVICE_TYPE_ALL);
     const context = cl.clCreateContext(null, [device]);
-    const options = request.words
-      .flatMap((word) => (word === build.file ? [] : `"${word.replaceAll('"', '\\"')}"`))
-      .join(' ');
+    const options = optionsText(request.buildOptions);
     const source = build.source.toString();
     const program = programFromIr(context, { program: build.program, source, sourceName: build.file, options });
     const events = launchAll({ context, device, program }, plans, usesChannels);
-    const starts = events.map((event) => cl.clGetEventProfilingInfo(event, cl.CL_PROFILING_COMMAND_START));
-    const ends = events.map((event) => cl.clGetEventProfilingInfo(event, cl.CL_PROFILING_COMMAND_END));
+    const starts = events.map((event) => cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START));
+    const ends = events.map((event) => cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END));
     const totalNs = usesChannels
       ? Math.max(...ends) - Math.min(...starts)
       : ends.reduce((sum, end, at) => sum + end - starts[at], 0);
@@ -80,8 +77,7 @@ function launchFailure(error: unknown, plans: LaunchPlan[]): Error {
     (plan) =>
       `Launched ${plan.kernel}(${describeArguments(plan).join(', ')}), global ${plan.global.join('x')}, local ${plan.local.join('x')}.`,
   );
-  const advice = 'Set the launch with --global, --local, --offset, --arg NAME=VALUE and --length NAME=COUNT.';
-  return new Error([message, ...given, ...(given.length > 0 ? [advice] : [])].join('\n'), { cause: error });
+  return new (given.length > 0 ? LaunchError : Error)([message, ...given].join('\n'), { cause: error });
 }
 
 /** Tries again after each overrun that a larger buffer can cure. The last try is a clean run of every launch. */
@@ -127,7 +123,7 @@ function dimensionWarning({ program }: SyntheticBuild, { kernel, global }: Launc
   const used = Math.max(...program.kernels.filter(({ name }) => name === kernel).map(dimensionsUsed));
   const example = Array(used).fill(global[0]).join('x');
   return used > global.length
-    ? [`warning: ${kernel} reads ids of ${used} dimensions; you may mean --global ${example}`]
+    ? [`warning: ${kernel} reads ids of ${used} dimensions; you may mean a global size of ${example}`]
     : [];
 }
 

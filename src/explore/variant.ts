@@ -1,9 +1,10 @@
 import { ControlFlow } from '../compiler/ir/control-flow.js';
 import type { Kernel, SourceLocation } from '../compiler/ir/types.js';
+import { tokenize } from '../compiler/source/tokens.js';
 import type { Variant } from './request.js';
 import { requiredLocalSize } from './sizes.js';
 
-const LOOP_KEYWORD = /\b(for|while|do)\b/g;
+const LOOP_KEYWORDS = ['for', 'while', 'do'];
 
 /** The kernel with the variant's attributes. SIMD needs a required group size, so `local` becomes one. */
 export function withAttributes(kernel: Kernel, { simd, computeUnits }: Variant, local: number[]): Kernel {
@@ -34,14 +35,15 @@ export function withUnrolling(source: Buffer, file: string, kernels: Kernel[], f
   let changed = false;
   for (const line of new Set(loops.map((location) => location.line))) {
     const text = lines[line - 1];
-    const start = [...text.replace(/\/[/*].*/, '').matchAll(LOOP_KEYWORD)].at(-1)?.index;
-    if (start === undefined) continue;
+    const keyword = tokenize(text, { file, line }).findLast((token) => LOOP_KEYWORDS.includes(token.text));
+    if (!keyword) continue;
+    const start = keyword.column - 1;
     lines[line - 1] = `${text.slice(0, start)}_Pragma("unroll ${factor}") ${text.slice(start)}`;
     changed = true;
   }
   if (changed) return Buffer.from(lines.join('\n'), 'latin1');
   throw new Error(
-    `--unroll found no innermost loop in ${file} without an unroll pragma. To vary a pragma's factor, make it a ` +
-      'macro and use --define',
+    `unrolling found no innermost loop in ${file} without an unroll pragma. To vary a pragma's factor, make it a ` +
+      'macro and define that',
   );
 }

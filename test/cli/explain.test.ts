@@ -109,7 +109,7 @@ describe('fpgacl explain', () => {
     [['missing.cl'], /no file named 'missing.cl'/],
     [[TYPICAL, '--kernel', 'sum'], /no kernel named 'sum', only product, stencil/],
     [[ADD, '--arg', 'w=1'], /no argument named 'w', only x, y, z/],
-    [[ADD, '--arg', 'x=many'], /--arg x takes numbers/],
+    [[ADD, '--arg', 'x=many'], /argument x takes numbers/],
     [[ADD, '--global', '1e3'], /'1e3' is not a whole number/],
     [[ADD, '--globl', '4'], /unknown .*option '--globl'/],
     [[ADD, '--global', '512', '--length', 'y=100'], /add\.cl:8.*y\[100\].*--length/s],

@@ -27,6 +27,11 @@ describe('fpgacl sweep', () => {
     assert.match(one.stderr, /2 of 2 variants done/);
   });
 
+  it('writes a negative setting to CSV as a number, and a formula as text', () => {
+    const { stdout } = fpgacl('sweep', ...ADD, '--define', 'UNUSED=-1,-1+2', '--csv');
+    assert.match(stdout, /\n-1,ok,.*\n'-1\+2,ok,/);
+  });
+
   it('unrolls innermost loops, and names the fastest variant', () => {
     const words = [kernelFile('typical.cl'), '--kernel', 'total', '--global', '65536', '-fp-relaxed'];
     assert.match(fpgacl('sweep', ...words, '--unroll', '1,4').stdout, /^Fastest: Unroll 4, at /m);

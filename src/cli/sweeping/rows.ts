@@ -2,7 +2,7 @@ import { busyUnits } from '../../diagnostics/explain/attributes.js';
 import { RESOURCE_KEYS } from '../../diagnostics/explain/design.js';
 import { formatDuration, formatNumber, formatPercent } from '../../diagnostics/format.js';
 import type { Section, SectionCell } from '../../diagnostics/section.js';
-import type { SyntheticResult } from '../../explore/synthetic-launch.js';
+import type { FileExplanation } from '../../explore/types.js';
 import type { Axis, Setting } from './points.js';
 import type { Outcome } from './worker.js';
 
@@ -23,11 +23,11 @@ export interface Figures {
   note: string;
 }
 
-function resultOf(outcome: Outcome): SyntheticResult | undefined {
+function resultOf(outcome: Outcome): FileExplanation | undefined {
   return 'result' in outcome ? outcome.result : undefined;
 }
 
-function overflow({ area, available }: SyntheticResult): string {
+function overflow({ area, available }: FileExplanation): string {
   const names = { alms: 'ALMs', ramBlocks: 'RAM blocks', dsps: 'DSPs' };
   const needs = RESOURCE_KEYS.filter((key) => area[key] > available[key]).map(
     (key) => `${formatNumber(area[key])} ${names[key]} of ${formatNumber(available[key])}`,
@@ -45,6 +45,7 @@ function figuresOf(outcome: Outcome, baselineNs: number): Figures {
   const slowest = result?.kernels.toSorted((a, b) => (b.launch?.durationNs ?? 0) - (a.launch?.durationNs ?? 0))[0];
   const unitsBusy = slowest?.launch ? busyUnits(slowest.launch) : null;
   const askedSimd = slowest?.attributes.find(({ attribute }) => attribute === 'num_simd_work_items')?.asked;
+  const area = result?.boardKind === 'fpga' ? result.area : undefined;
   const notes = [
     'failure' in outcome && firstError(outcome.failure),
     result?.misfit && overflow(result),
@@ -56,7 +57,9 @@ function figuresOf(outcome: Outcome, baselineNs: number): Figures {
     durationNs: result?.durationNs ?? null,
     speedup: result?.durationNs ? Number((baselineNs / result.durationNs).toPrecision(4)) : null,
     clockMhz: result?.fits ? result.clockMhz : null,
-    ...(result?.boardKind === 'fpga' ? result.area : { alms: null, ramBlocks: null, dsps: null }),
+    alms: area?.alms ?? null,
+    ramBlocks: area?.ramBlocks ?? null,
+    dsps: area?.dsps ?? null,
     simdBuilt: slowest?.simd ?? null,
     unitsBusy,
     bottleneck: slowest?.launch?.bottleneck.id ?? null,
@@ -67,7 +70,7 @@ function figuresOf(outcome: Outcome, baselineNs: number): Figures {
 export interface Row {
   settings: Setting[];
   figures: Figures;
-  result: SyntheticResult | undefined;
+  result: FileExplanation | undefined;
 }
 
 export function rowsOf(settings: Setting[][], outcomes: Outcome[]): Row[] {

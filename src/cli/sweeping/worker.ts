@@ -1,6 +1,7 @@
 import { parentPort } from 'node:worker_threads';
 import type { SyntheticRequest } from '../../explore/request.js';
 import { runSyntheticLaunch, type SyntheticLaunch } from '../../explore/synthetic-launch.js';
+import { failureText } from '../launch-options.js';
 
 /** A variant that cannot be built or launched is a result like any other. */
 export type Outcome = SyntheticLaunch | { failure: string };
@@ -9,7 +10,7 @@ function tryVariant(request: SyntheticRequest): Outcome {
   try {
     return runSyntheticLaunch(request);
   } catch (error) {
-    return { failure: (error as Error).message };
+    return { failure: failureText(error) };
   }
 }
 

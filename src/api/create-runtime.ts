@@ -1,19 +1,18 @@
-import { checked } from './api/arguments.js';
-import { defaultPlatform } from './api/default-platform.js';
-import { driverFor } from './api/drivers/drivers.js';
-import { ENTRY_POINTS } from './api/entry.js';
-import { optionsFromEnvironment } from './api/environment.js';
-import { DEFAULT_BOARD, loadBoard } from './boards/catalog.js';
-import { attachDiagnostics, Diagnostics } from './diagnostics/diagnostics.js';
-import type { Explanation, Finding } from './diagnostics/types.js';
-import { Core } from './runtime/core.js';
-import { CLError } from './runtime/error.js';
-import type { CLEvent, CLPlatform, Clock } from './runtime/handles.js';
-import type { Fault, KernelScript, RuntimeOptions } from './runtime/options.js';
-import { checkFault, checkOptions, checkScript } from './runtime/testing/check-options.js';
-import { createClock } from './runtime/testing/clock.js';
-import { Completions } from './runtime/testing/completions.js';
-import { Script } from './runtime/testing/scripts.js';
+import { DEFAULT_BOARD, loadBoard } from '../boards/catalog.js';
+import { attachDiagnostics, Diagnostics } from '../diagnostics/diagnostics.js';
+import type { Explanation, Finding } from '../diagnostics/types.js';
+import { Core } from '../runtime/core.js';
+import { CLError } from '../runtime/error.js';
+import type { CLEvent, CLPlatform, Clock } from '../runtime/handles.js';
+import type { Fault, KernelScript, RuntimeOptions } from '../runtime/options.js';
+import { checkFault, checkOptions, checkScript } from '../runtime/testing/check-options.js';
+import { createClock } from '../runtime/testing/clock.js';
+import { Completions } from '../runtime/testing/completions.js';
+import { Script } from '../runtime/testing/scripts.js';
+import { checked } from './arguments.js';
+import { driverFor } from './drivers/drivers.js';
+import { ENTRY_POINTS } from './entry.js';
+import { optionsFromEnvironment } from './environment.js';
 
 /** One platform with its boards and its clock. Runtimes do not affect each other. */
 export interface Runtime {
@@ -85,5 +84,3 @@ export function defaultRuntime(): Runtime {
   shared ??= createRuntime(optionsFromEnvironment(process.env));
   return shared;
 }
-
-defaultPlatform.get = () => defaultRuntime().platform;

@@ -1,4 +1,3 @@
-import { formatSection, wrap } from '../cli/output.js';
 import { channelSections } from '../diagnostics/explain/channel-sections.js';
 import {
   describeClock,
@@ -8,11 +7,12 @@ import {
 } from '../diagnostics/explain/design-sections.js';
 import { describeLaunch, launchSections } from '../diagnostics/explain/launch-sections.js';
 import type { KernelSummary } from '../diagnostics/types.js';
-import type { SyntheticResult } from './synthetic-launch.js';
+import type { FileExplanation } from '../explore/types.js';
+import { formatSection, wrap } from './output.js';
 
 const INDENT = '  ';
 
-function kernelText(kernel: KernelSummary, result: SyntheticResult): string[] {
+function kernelText(kernel: KernelSummary, result: FileExplanation): string[] {
   const { name, launch } = kernel;
   const hardware = hardwareSections(kernel, result).map((section) => formatSection(section, INDENT));
   const parts = [`Kernel ${name}: ${describeKernel(kernel, result)}`, ...hardware];
@@ -26,7 +26,7 @@ function kernelText(kernel: KernelSummary, result: SyntheticResult): string[] {
   ];
 }
 
-export function explanationText(result: SyntheticResult): string {
+export function explanationText(result: FileExplanation): string {
   const { file, board, boardTitle, boardKind, kernels, misfit } = result;
   const launches = kernels.flatMap(({ launch }) => launch ?? []);
   const closing = [...channelSections(launches), ...(boardKind === 'fpga' ? [resourceSection(result)] : [])];
