@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
+import { isRecord } from '../support/check.js';
 import { type Board, BoardError, sourceOf } from './board.js';
-import { boardSchema } from './board-schema.js';
+import { checkedBoard } from './board-schema.js';
 import { translateBoardSpec } from './board-spec.js';
 
 const FORMAT_VERSION = 1;
@@ -24,11 +25,13 @@ export function readBoardFile(path: string, bases: readonly Board[]): Board {
 }
 
 function parseBoard(file: unknown, fileName: string, bases: readonly Board[]): Board {
-  if (!isGroup(file)) throw new Error('it must hold one JSON object');
+  if (!isRecord(file)) throw new Error('it must hold one JSON object');
   const { version, extends: baseName, sources = {}, ...figures } = file;
   if (version !== FORMAT_VERSION) {
-    const found = typeof version === 'number' ? `it has version ${version}` : 'it has no version number';
-    throw new Error(`${found}, and this fpgacl reads "version": ${FORMAT_VERSION}`);
+    const found = version === undefined ? 'it has no version number' : `it has version ${JSON.stringify(version)}`;
+    throw new Error(
+      `${found}, and this fpgacl reads "version": ${FORMAT_VERSION}${typeof version === 'string' ? ', without quotes' : ''}`,
+    );
   }
   const base = bases.find(({ name }) => name === baseName);
   if (baseName !== undefined && !base) {
@@ -36,14 +39,7 @@ function parseBoard(file: unknown, fileName: string, bases: readonly Board[]): B
   }
   if (figures.name === undefined) throw new Error('it needs a "name" of its own, which its images will record');
 
-  const result = boardSchema().safeParse({ ...merge({ ...base }, figures), sources });
-  if (!result.success) {
-    const faults = result.error.issues.map(({ path, message }) =>
-      path.length ? `${path.join('.')}: ${message}` : message,
-    );
-    throw new Error(faults.join('; '));
-  }
-  const board = result.data;
+  const board = checkedBoard({ ...merge({ ...base }, figures), sources });
   // A changed figure must not keep the source of the one that it replaces.
   const noteOf = (path: string): string => sourceOf(board, path) ?? `The board file ${fileName}`;
   const own = Object.fromEntries(pathsOf(figures).map((path) => [path, noteOf(path)]));
@@ -58,20 +54,16 @@ function parseJson(text: string): unknown {
   }
 }
 
-function isGroup(value: unknown): value is Members {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function merge(base: Members, changes: Members): Members {
   const merged = Object.entries(changes).map(([key, value]) => {
     const old = Object.hasOwn(base, key) ? base[key] : undefined;
-    return [key, isGroup(old) && isGroup(value) ? merge(old, value) : value];
+    return [key, isRecord(old) && isRecord(value) ? merge(old, value) : value];
   });
   return { ...base, ...Object.fromEntries(merged) };
 }
 
 function pathsOf(group: Members): string[] {
   return Object.entries(group).flatMap(([key, value]) =>
-    isGroup(value) ? pathsOf(value).map((path) => `${key}.${path}`) : key,
+    isRecord(value) ? pathsOf(value).map((path) => `${key}.${path}`) : key,
   );
 }

@@ -1,12 +1,15 @@
 /** Checks options and files. A schema library would double the time to a first result, just by loading. */
 import { inspect } from 'node:util';
 
-/** Throws a TypeError that names the value by its `path`. */
+/** A wrong value, as against a slip in a check. */
+export class CheckError extends TypeError {}
+
+/** Throws a `CheckError` that names the value by its `path`. */
 export type Check = (value: unknown, path: string) => void;
 
 export function refuse(path: string, expected: string, value: unknown): never {
-  if (value === undefined) throw new TypeError(`${path} is missing: it must be ${expected}`);
-  throw new TypeError(`${path} must be ${expected}, not ${inspect(value, { depth: 0, maxStringLength: 60 })}`);
+  if (value === undefined) throw new CheckError(`${path} is missing: it must be ${expected}`);
+  throw new CheckError(`${path} must be ${expected}, not ${inspect(value, { depth: 0, maxStringLength: 60 })}`);
 }
 
 export function rule(expected: string, accepts: (value: unknown) => boolean): Check {
@@ -60,16 +63,25 @@ export function recordOf(check: Check): Check {
   };
 }
 
-/** An object with these members and no others. `noun` is what messages call a member. */
+/** An object with these members and no others. Every wrong one is reported. `noun` is what messages call a member. */
 export function members(checks: Record<string, Check>, noun = 'member'): Check {
   return (value, path) => {
     if (!isRecord(value)) refuse(path || `the ${noun}s`, 'an object', value);
     const unknown = Object.keys(value).find((key) => !Object.hasOwn(checks, key));
     if (unknown !== undefined) {
       const known = Object.keys(checks).join(', ');
-      throw new TypeError(`there is no ${noun} ${memberPath(path, unknown)}. The ${noun}s there are ${known}`);
+      throw new CheckError(`there is no ${noun} ${memberPath(path, unknown)}. The ${noun}s there are ${known}`);
     }
-    for (const [key, check] of Object.entries(checks)) check(value[key], memberPath(path, key));
+    const faults: string[] = [];
+    for (const [key, check] of Object.entries(checks)) {
+      try {
+        check(value[key], memberPath(path, key));
+      } catch (error) {
+        if (!(error instanceof CheckError)) throw error;
+        faults.push(error.message);
+      }
+    }
+    if (faults.length > 0) throw new CheckError(faults.join('; '));
   };
 }
 

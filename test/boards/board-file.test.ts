@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { BoardError, sourceOf } from '#src/boards/board.js';
 import { listBoards, loadBoard } from '#src/boards/catalog.js';
 import { timingOf } from '#src/model/timing/timing-model.js';
+import { CheckError } from '#src/support/check.js';
 
 const FASTER = { version: 1, extends: 'de5net_a7', name: 'faster', memory: { clockMhz: 233 } };
 
@@ -57,11 +58,13 @@ describe('board files', () => {
     'a list': [[], /one JSON object/],
     'no version': [{ ...FASTER, version: undefined }, /no version number.*"version": 1/],
     'a later version': [{ ...FASTER, version: 2 }, /has version 2/],
+    'a quoted version': [{ ...FASTER, version: '1' }, /has version "1".*without quotes/],
+    'missing figures': [{ version: 1, name: 'a', kind: 'gpu' }, /title is missing.*; warpSize is missing/],
     'no name': [{ ...FASTER, name: undefined }, /needs a "name"/],
     'an unknown base': [{ ...FASTER, extends: 'de5' }, /"extends" must name a built-in board.*de5net_a7/],
-    'a misspelt key': [{ ...FASTER, memory: { clockMHz: 1 } }, /memory: Unrecognized key: "clockMHz"/],
-    'no banks': [{ ...FASTER, memory: { banks: 0 } }, /memory\.banks: .*>=1/],
-    'an odd word': [{ ...FASTER, memory: { wordBytes: 48 } }, /memory\.wordBytes: expected a power of two/],
+    'a misspelt key': [{ ...FASTER, memory: { clockMHz: 1 } }, /no member memory\.clockMHz.*clockMhz/],
+    'no banks': [{ ...FASTER, memory: { banks: 0 } }, /memory\.banks must be a whole number from 1/],
+    'an odd word': [{ ...FASTER, memory: { wordBytes: 48 } }, /memory\.wordBytes must be a power of two/],
     'too small a chip': [{ ...FASTER, resources: { alms: 100 } }, /staticResources: .*more than the chip has/],
     'too many bytes': [' '.repeat(2 ** 20 + 1), /the limit is 1048576/],
   };
@@ -92,7 +95,7 @@ describe('board files', () => {
         assert.ok(Number.isFinite(timingOf(load(contents)).copy(place, place).aloneNs));
       } catch (error) {
         if (!(error instanceof BoardError)) throw error;
-        assert.equal(error.cause.constructor, Error);
+        assert.ok([Error, CheckError].includes(error.cause.constructor), error.cause);
       }
     });
     fc.assert(property, { seed: 1, numRuns: 200 });

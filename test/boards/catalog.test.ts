@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { peakBandwidth, sourceOf } from '#src/boards/board.js';
-import { boardSchema } from '#src/boards/board-schema.js';
+import { checkedBoard } from '#src/boards/board-schema.js';
 import { listBoards, loadBoard } from '#src/boards/catalog.js';
 
 function figurePaths(group, prefix = '') {
@@ -37,7 +37,7 @@ describe('the built-in boards', () => {
         figurePaths(board).filter((path) => !sourceOf(board, path)),
         [],
       );
-      assert.deepEqual(boardSchema().parse(board), board);
+      assert.deepEqual(checkedBoard(board), board);
     });
   }
 
