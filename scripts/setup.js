@@ -1,11 +1,8 @@
-// Brings a clone up to date: packages, compiled TypeScript, the addon. Steps that are not needed are skipped.
+// Brings a clone up to date: packages, compiled code, the addon. Steps that are not needed are skipped.
 // It is plain JavaScript because it has to run before anything is installed.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-
-const ADDON = 'build/Release/timing.node';
-const ADDON_SOURCES = 'native/addon';
 
 function readJson(path) {
   return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
@@ -19,11 +16,6 @@ function packagesAreInstalled() {
     .every((folder) => readJson(join(folder, 'package.json'))?.version === packages[folder].version);
 }
 
-function addonIsCurrent() {
-  const sources = ['binding.gyp', ...readdirSync(ADDON_SOURCES).map((name) => join(ADDON_SOURCES, name))];
-  return existsSync(ADDON) && sources.every((source) => statSync(source).mtimeMs <= statSync(ADDON).mtimeMs);
-}
-
 /** Standard output is left to the command that follows the set-up. */
 function run(command) {
   const { status } = spawnSync(command, { shell: true, stdio: ['ignore', process.stderr, process.stderr] });
@@ -34,4 +26,4 @@ function run(command) {
 
 if (!packagesAreInstalled()) run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
 run('npm run --silent build');
-if (!addonIsCurrent()) run('npm run --silent install');
+run('node scripts/build-addon.js');

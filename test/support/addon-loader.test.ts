@@ -9,7 +9,7 @@ describe('the addon, in a package whose install script never ran', () => {
   let folder: string;
   before(() => {
     folder = mkdtempSync(join(tmpdir(), 'fpgacl-addon-'));
-    for (const part of ['package.json', 'binding.gyp', 'native/addon', 'dist/src']) {
+    for (const part of ['package.json', 'binding.gyp', 'native/addon', 'dist/src', 'scripts']) {
       cpSync(packagePath(part), join(folder, part), { recursive: true });
     }
     symlinkSync(packagePath('node_modules'), join(folder, 'node_modules'));
@@ -17,7 +17,7 @@ describe('the addon, in a package whose install script never ran', () => {
   after(() => rmSync(folder, { recursive: true }));
 
   function load(env) {
-    const script = "import('./dist/src/model/timing/addon.js').then((m) => console.log(typeof m.addon().tracePort))";
+    const script = "import('./dist/src/support/addon-loader.js').then((m) => console.log(typeof m.loadAddon()))";
     return spawnSync(process.execPath, ['-e', script], {
       cwd: folder,
       env: { ...process.env, FPGACL_CACHE_DIR: join(folder, 'a cache'), ...env },
@@ -25,14 +25,21 @@ describe('the addon, in a package whose install script never ran', () => {
     });
   }
 
-  it('says what to run when it cannot be built, is built when it can, and then needs no compiler', () => {
+  it('fails its install script when it cannot be built', () => {
+    const env = { ...process.env, CXX: 'false' };
+    const { status, stderr } = spawnSync('npm', ['run', 'install'], { cwd: folder, env, encoding: 'utf8' });
+    assert.equal(status, 1);
+    assert.match(stderr, /Install python3, make and a C\+\+ compiler/);
+  });
+
+  it('says what to install when it cannot be built, is built when it can, and then needs no compiler', () => {
     const failed = load({ CXX: 'false' });
     assert.notEqual(failed.status, 0);
-    assert.match(failed.stderr, /C\+\+ compiler[\s\S]*npm rebuild fpgacl/);
+    assert.match(failed.stderr, /C\+\+ compiler[\s\S]*apt-get install build-essential/);
 
     const built = load({});
-    assert.equal(built.stdout, 'function\n', built.stderr);
-    assert.equal(load({ CXX: 'false' }).stdout, 'function\n');
+    assert.equal(built.stdout, 'object\n', built.stderr);
+    assert.equal(load({ CXX: 'false' }).stdout, 'object\n');
     assert.equal(readdirSync(join(folder, 'a cache', 'addon')).length, 1);
   });
 });

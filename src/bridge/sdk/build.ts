@@ -1,15 +1,7 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { cacheFolder, cacheKey } from '../../support/cache.js';
+import { Draft } from '../../support/draft.js';
 import { packagePath } from '../../support/package-path.js';
 import { generateDriverFiles } from './generate.js';
 import { type SdkLayout, sdkLayout } from './layout.js';
@@ -40,34 +32,32 @@ function isWhole(sdk: SdkLayout): boolean {
   return Object.values(sdk).every((path) => existsSync(path));
 }
 
-/** Each run builds in a folder of its own and renames the result into place, so parallel runs need no lock. */
 async function build(sdk: SdkLayout, generated: Record<string, string>, definitions: object): Promise<void> {
   const { buildWithCmakeJs } = await import('./cmake.js');
-  const draft = makeDraftFolder(sdk.root);
+  const draft = openDraft(sdk.root);
   try {
-    for (const [name, contents] of Object.entries(generated)) writeFileSync(join(draft, name), contents);
-    const built = sdkLayout(join(draft, 'sdk'));
+    for (const [name, contents] of Object.entries(generated)) writeFileSync(draft.path(name), contents);
+    const built = sdkLayout(draft.path('sdk'));
     await buildWithCmakeJs({
       title: 'The OpenCL driver for C hosts',
       source: SOURCE,
-      out: join(draft, 'build'),
-      definitions: { ...definitions, GENERATED: draft, SDK: built.root },
+      out: draft.path('build'),
+      definitions: { ...definitions, GENERATED: draft.folder, SDK: built.root },
     });
     if (existsSync(sdk.root) && !isWhole(sdk)) rmSync(sdk.root, { recursive: true, force: true });
     try {
-      renameSync(built.root, sdk.root);
+      draft.publish('sdk');
     } catch (error) {
       if (!isWhole(sdk)) throw error;
     }
   } finally {
-    rmSync(draft, { recursive: true, force: true });
+    draft.discard();
   }
 }
 
-function makeDraftFolder(root: string): string {
+function openDraft(root: string): Draft {
   try {
-    mkdirSync(dirname(root), { recursive: true });
-    return mkdtempSync(`${root}.draft-`);
+    return new Draft(root);
   } catch (error) {
     const reason = (error as Error).message;
     throw new Error(`The driver cannot be built in the cache (${reason}). Set FPGACL_CACHE_DIR to a writable folder.`);
