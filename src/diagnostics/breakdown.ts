@@ -4,7 +4,7 @@ import type { CommandRecord } from '../runtime/observer.js';
 /** Repeated commands share a demand, and splitting one is costly. */
 const latest = new WeakMap<Demand, TimeBreakdown>();
 
-/** The model's account of a command that has ended, if the model timed it. Callers share it, so none may change it. */
+/** The model's breakdown of a command that has ended, if the model timed it. Callers share it, so none may change it. */
 export function breakdownOf(
   command: CommandRecord,
   durationNs = command.endNs - command.startNs - command.addedNs,

@@ -81,7 +81,7 @@ class StampTable<What> {
 }
 
 function bytesOf({ launch, accesses }: CommandRecord): number {
-  return launch || accesses.length === 0 ? 0 : rectangleBytes(accesses[0].region);
+  return launch || accesses.length === 0 ? 0 : rectangleBytes(accesses[0].rectangle);
 }
 
 function subjectOf(command: CommandRecord, outcome: Subject['outcome'], example?: CommandRecord): Subject {

@@ -25,7 +25,7 @@ export interface ElementType {
   /** Undefined for a struct, or a type that JavaScript has no array of. */
   scalar: keyof typeof ARRAYS | undefined;
   /** A three-element vector has four. */
-  lanes: number;
+  components: number;
   bytes: number;
   isFloat: boolean;
 }
@@ -36,17 +36,17 @@ export function elementOf({ baseTypeName, passing, bytes }: Parameter): ElementT
   if (!Object.hasOwn(ARRAYS, name)) {
     return {
       scalar: undefined,
-      lanes: 1,
+      components: 1,
       bytes: passing === 'buffer' || passing === 'local' ? STRUCT_BYTES : bytes,
       isFloat: false,
     };
   }
   const scalar = name as keyof typeof ARRAYS;
-  const lanes = width === '3' ? 4 : Number(width || 1);
+  const components = width === '3' ? 4 : Number(width || 1);
   return {
     scalar,
-    lanes,
-    bytes: lanes * ARRAYS[scalar].BYTES_PER_ELEMENT,
+    components,
+    bytes: components * ARRAYS[scalar].BYTES_PER_ELEMENT,
     isFloat: scalar === 'float' || scalar === 'double',
   };
 }

@@ -25,7 +25,7 @@ function origins(value: Value, steps = MILD_STEPS): Value[] {
 
 /** How many dimensions the kernel reads ids of. */
 export function dimensionsUsed(kernel: Kernel): number {
-  const highest = instructionsOf(kernel).reduce((most, value) => Math.max(most, dimensionOf(value) ?? 0), 0);
+  const highest = instructionsOf(kernel).reduce((max, value) => Math.max(max, dimensionOf(value) ?? 0), 0);
   return Math.min(highest + 1, 3);
 }
 

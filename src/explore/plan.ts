@@ -63,10 +63,10 @@ function planArguments(
 ): ArgumentPlan[] {
   const { kernel } = design;
   const valueFor = (parameter: Parameter): string => {
-    const { scalar, isFloat, lanes, bytes } = elementOf(parameter);
+    const { scalar, isFloat, components, bytes } = elementOf(parameter);
     if (!scalar || parameter.passing === 'local') return '0';
     if (parameter.passing === 'buffer') return 'random';
-    if (isFloat || lanes > 1 || bytes === 1) return '1';
+    if (isFloat || components > 1 || bytes === 1) return '1';
     const guess = guessInteger(kernel, parameter, sizes, design.style === 'single-work-item');
     return String(Math.min(guess, 2 ** (8 * bytes - 2)));
   };

@@ -30,18 +30,18 @@ export class LocalBytes extends HostBytes {
   }
 }
 
-/** Moves a region between the host and the device. `write` is towards the device. */
-export function moveRegion(
+/** Moves a rectangle between the host and the device. `write` is towards the device. */
+export function moveRectangle(
   direction: 'read' | 'write',
   host: HostBytes,
-  hostRegion: Rectangle,
+  hostRectangle: Rectangle,
   device: Uint8Array,
-  deviceRegion: Rectangle,
+  deviceRectangle: Rectangle,
 ): void {
-  for (let row = 0; row < hostRegion.rows * hostRegion.slices; row++) {
-    const start = rowStart(deviceRegion, row);
-    const bytes = device.subarray(start, start + deviceRegion.rowBytes);
-    if (direction === 'write') host.read(rowStart(hostRegion, row), bytes);
-    else host.write(rowStart(hostRegion, row), bytes);
+  for (let row = 0; row < hostRectangle.rows * hostRectangle.slices; row++) {
+    const start = rowStart(deviceRectangle, row);
+    const bytes = device.subarray(start, start + deviceRectangle.rowBytes);
+    if (direction === 'write') host.read(rowStart(hostRectangle, row), bytes);
+    else host.write(rowStart(hostRectangle, row), bytes);
   }
 }

@@ -51,7 +51,7 @@ export interface BuildRecord {
 export interface BufferAccess {
   readonly buffer: BufferRecord;
   /** From the start of `buffer`, not of its root. */
-  readonly region: Rectangle;
+  readonly rectangle: Rectangle;
   readonly reads: boolean;
   readonly writes: boolean;
   /** The index of the kernel argument. */
@@ -61,7 +61,7 @@ export interface BufferAccess {
 /** The host's side of a read, write, map or unmap. */
 export interface HostAccess {
   readonly memory: HostBytes;
-  readonly region: Rectangle;
+  readonly rectangle: Rectangle;
   /** `write` is from the host to the device. */
   readonly direction: 'read' | 'write';
 }

@@ -17,8 +17,8 @@ export function rectangleBytes({ rowBytes, rows, slices }: Rectangle): number {
 }
 
 /** The offset just past the last byte. */
-export function rectangleEnd(region: Rectangle): number {
-  return rowStart(region, region.rows * region.slices - 1) + region.rowBytes;
+export function rectangleEnd(rectangle: Rectangle): number {
+  return rowStart(rectangle, rectangle.rows * rectangle.slices - 1) + rectangle.rowBytes;
 }
 
 /** Where a row starts, counting rows through all slices. */
@@ -26,8 +26,8 @@ export function rowStart({ offset, rows, rowPitch, slicePitch }: Rectangle, row:
   return offset + Math.floor(row / rows) * slicePitch + (row % rows) * rowPitch;
 }
 
-/** Whether two regions share a byte, when the second is moved up by `shift`. */
-export function regionsOverlap(first: Rectangle, second: Rectangle, shift = 0): boolean {
+/** Whether two rectangles share a byte, when the second is moved up by `shift`. */
+export function rectanglesOverlap(first: Rectangle, second: Rectangle, shift = 0): boolean {
   let firstRow = 0;
   let secondRow = 0;
   while (firstRow < first.rows * first.slices && secondRow < second.rows * second.slices) {
@@ -40,8 +40,8 @@ export function regionsOverlap(first: Rectangle, second: Rectangle, shift = 0): 
   return false;
 }
 
-/** The two regions have the same rows and slices, but pitches of their own. */
-export function copyRegion(source: Uint8Array, from: Rectangle, target: Uint8Array, to: Rectangle): void {
+/** The two rectangles have the same rows and slices, but pitches of their own. */
+export function copyRectangle(source: Uint8Array, from: Rectangle, target: Uint8Array, to: Rectangle): void {
   for (let row = 0; row < from.rows * from.slices; row++) {
     const start = rowStart(from, row);
     target.set(source.subarray(start, start + from.rowBytes), rowStart(to, row));
@@ -49,6 +49,6 @@ export function copyRegion(source: Uint8Array, from: Rectangle, target: Uint8Arr
 }
 
 /** The same shape from offset 0, with no gaps. */
-export function packedRegion({ rowBytes, rows, slices }: Rectangle): Rectangle {
+export function packedRectangle({ rowBytes, rows, slices }: Rectangle): Rectangle {
   return { offset: 0, rowBytes, rows, slices, rowPitch: rowBytes, slicePitch: rowBytes * rows };
 }

@@ -4,10 +4,10 @@ export function sumOf<T>(items: Iterable<T>, amount: (item: T) => number): numbe
   return sum;
 }
 
-export function maxOf<T>(items: Iterable<T>, amount: (item: T) => number, least = 0): number {
-  let most = least;
-  for (const item of items) most = Math.max(most, amount(item));
-  return most;
+export function maxOf<T>(items: Iterable<T>, amount: (item: T) => number, floor = 0): number {
+  let max = floor;
+  for (const item of items) max = Math.max(max, amount(item));
+  return max;
 }
 
 /** The first of the items with the largest amount. There must be one. */

@@ -4,7 +4,7 @@ import { CLError } from '../../runtime/error.js';
 import type { CLBuffer, CLEvent, CLQueue, HostMemory } from '../../runtime/handles.js';
 import type { Buffer } from '../../runtime/objects/buffer.js';
 import type { Queue } from '../../runtime/objects/queue.js';
-import { linearRectangle, type Rectangle, regionsOverlap } from '../../runtime/rectangle.js';
+import { linearRectangle, type Rectangle, rectanglesOverlap } from '../../runtime/rectangle.js';
 import { bytesOf, checked, checkedFlags, checkedList, checkedSize, shown } from '../arguments.js';
 import * as c from '../constants.js';
 import { entry } from '../entry.js';
@@ -15,7 +15,7 @@ import { checkedRange, checkedRectangle, requireWithin } from './rectangles.js';
 const PATTERN_SIZES = [1, 2, 4, 8, 16, 32, 64, 128];
 
 function copy(name: string, queue: Queue, source: Buffer, from: Rectangle, target: Buffer, to: Rectangle): Copy {
-  if (source.root === target.root && regionsOverlap(from, to, target.origin - source.origin))
+  if (source.root === target.root && rectanglesOverlap(from, to, target.origin - source.origin))
     throw new CLError('CL_MEM_COPY_OVERLAP', `the source and the target overlap within ${source.root}`);
   return new Copy(name, queue, source, from, target, to);
 }
@@ -85,16 +85,16 @@ export const clEnqueueFillBuffer = entry(
         'CL_INVALID_VALUE',
         `a pattern is a typed array of ${PATTERN_SIZES.join(', ')} bytes, not ${shown(pattern)}`,
       );
-    const region = requireWithin(
+    const rectangle = requireWithin(
       buffer,
       linearRectangle(checkedSize('the offset', offset), checkedSize('the size', size)),
     );
-    if (region.offset % bytes.length !== 0 || region.rowBytes % bytes.length !== 0)
+    if (rectangle.offset % bytes.length !== 0 || rectangle.rowBytes % bytes.length !== 0)
       throw new CLError(
         'CL_INVALID_VALUE',
         `the offset ${offset} and size ${size} must be multiples of the pattern's ${bytes.length} bytes`,
       );
-    return enqueue(new Fill('clEnqueueFillBuffer', queue, buffer, bytes.slice(), region), waitList);
+    return enqueue(new Fill('clEnqueueFillBuffer', queue, buffer, bytes.slice(), rectangle), waitList);
   },
 );
 

@@ -41,22 +41,22 @@ function transfer(
   direction: Direction,
   queue: Queue,
   buffer: Buffer,
-  region: Rectangle,
+  rectangle: Rectangle,
   hostMemory: HostMemory,
-  hostRegion: Rectangle,
+  hostRectangle: Rectangle,
 ): HostTransfer {
-  const memory = checkedMemory(hostMemory, rectangleEnd(hostRegion));
+  const memory = checkedMemory(hostMemory, rectangleEnd(hostRectangle));
   requireHostAccess(buffer, direction);
-  return new HostTransfer(name, direction, queue, buffer, region, { memory, region: hostRegion });
+  return new HostTransfer(name, direction, queue, buffer, rectangle, { memory, rectangle: hostRectangle });
 }
 
 function rangeCall(name: string, direction: Direction): RangeCall {
   return entry<RangeCall>(name, (queueHandle, bufferHandle, blocking, offset, size, hostMemory, waitList) => {
     const queue = checked('queue', queueHandle);
     const buffer = checkedBuffer(queue, bufferHandle);
-    const region = checkedRange(buffer, offset, size);
-    const hostRegion = linearRectangle(0, region.rowBytes);
-    return enqueue(transfer(name, direction, queue, buffer, region, hostMemory, hostRegion), waitList, blocking);
+    const rectangle = checkedRange(buffer, offset, size);
+    const hostRectangle = linearRectangle(0, rectangle.rowBytes);
+    return enqueue(transfer(name, direction, queue, buffer, rectangle, hostMemory, hostRectangle), waitList, blocking);
   });
 }
 
@@ -65,9 +65,9 @@ function rectangleCall(name: string, direction: Direction): RectangleCall {
     const [rowPitch, slicePitch, hostRowPitch, hostSlicePitch, hostMemory, waitList] = rest;
     const queue = checked('queue', queueHandle);
     const buffer = checkedBuffer(queue, bufferHandle);
-    const region = requireWithin(buffer, checkedRectangle(origin, shape, rowPitch, slicePitch));
-    const hostRegion = checkedRectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch);
-    return enqueue(transfer(name, direction, queue, buffer, region, hostMemory, hostRegion), waitList, blocking);
+    const rectangle = requireWithin(buffer, checkedRectangle(origin, shape, rowPitch, slicePitch));
+    const hostRectangle = checkedRectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch);
+    return enqueue(transfer(name, direction, queue, buffer, rectangle, hostMemory, hostRectangle), waitList, blocking);
   });
 }
 

@@ -26,7 +26,7 @@ export function mapBuffer(args: MapArguments, target?: HostBytes): CLMapEvent {
   const [queueHandle, bufferHandle, blocking, mapFlags, offset, size, waitList] = args;
   const queue = checked('queue', queueHandle);
   const buffer = checkedBuffer(queue, bufferHandle);
-  const region = checkedRange(buffer, offset, size);
+  const rectangle = checkedRange(buffer, offset, size);
   const flags = checkedFlags('the map flags', mapFlags, c.CL_MAP_READ | c.CL_MAP_WRITE | INVALIDATE);
   if (flags & INVALIDATE && flags !== INVALIDATE)
     throw new CLError('CL_INVALID_VALUE', 'CL_MAP_WRITE_INVALIDATE_REGION excludes the other map flags');
@@ -34,13 +34,13 @@ export function mapBuffer(args: MapArguments, target?: HostBytes): CLMapEvent {
   if (flags & (c.CL_MAP_WRITE | INVALIDATE)) requireHostAccess(buffer, 'write');
 
   buffer.allocateOn(queue.device);
-  const memory = target ?? buffer.memoryForMap(region.offset, region.rowBytes);
-  const host = flags === INVALIDATE ? undefined : { memory, region: linearRectangle(0, region.rowBytes) };
+  const memory = target ?? buffer.memoryForMap(rectangle.offset, rectangle.rowBytes);
+  const host = flags === INVALIDATE ? undefined : { memory, rectangle: linearRectangle(0, rectangle.rowBytes) };
   const command = enqueue(
-    new HostTransfer('clEnqueueMapBuffer', 'map', queue, buffer, region, host),
+    new HostTransfer('clEnqueueMapBuffer', 'map', queue, buffer, rectangle, host),
     waitList,
     blocking,
   );
-  buffer.mappings.push({ memory, offset: region.offset, size: region.rowBytes, writes: flags !== c.CL_MAP_READ });
+  buffer.mappings.push({ memory, offset: rectangle.offset, size: rectangle.rowBytes, writes: flags !== c.CL_MAP_READ });
   return Object.assign(command, { bytes: memory instanceof LocalBytes ? memory.bytes : new Uint8Array() });
 }

@@ -27,7 +27,7 @@ export const clEnqueueUnmapMemObject = entry(
     const position = buffer.mappings.findIndex(({ memory }) => startsAt(memory, mapped));
     if (position < 0) throw new CLError('CL_INVALID_VALUE', `that memory is not a mapped region of ${buffer}`);
     const { memory, offset, size, writes } = buffer.mappings[position];
-    const host = writes ? { memory, region: linearRectangle(0, size) } : undefined;
+    const host = writes ? { memory, rectangle: linearRectangle(0, size) } : undefined;
     const command = new HostTransfer(
       'clEnqueueUnmapMemObject',
       'unmap',

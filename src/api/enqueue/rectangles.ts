@@ -4,19 +4,19 @@ import { linearRectangle, type Rectangle, rectangleEnd } from '../../runtime/rec
 import { checkedSize, shown } from '../arguments.js';
 import type { Coordinates } from '../types.js';
 
-export function requireWithin(buffer: Buffer, region: Rectangle): Rectangle {
-  const end = rectangleEnd(region);
-  if (end <= buffer.size) return region;
+export function requireWithin(buffer: Buffer, rectangle: Rectangle): Rectangle {
+  const end = rectangleEnd(rectangle);
+  if (end <= buffer.size) return rectangle;
   throw new CLError(
     'CL_INVALID_VALUE',
-    `bytes ${region.offset} to ${end} go past the ${buffer.size} bytes of ${buffer}`,
+    `bytes ${rectangle.offset} to ${end} go past the ${buffer.size} bytes of ${buffer}`,
   );
 }
 
 export function checkedRange(buffer: Buffer, offset: unknown, size: unknown): Rectangle {
-  const region = linearRectangle(checkedSize('the offset', offset), checkedSize('the size', size));
-  if (region.rowBytes === 0) throw new CLError('CL_INVALID_VALUE', 'the size cannot be 0');
-  return requireWithin(buffer, region);
+  const rectangle = linearRectangle(checkedSize('the offset', offset), checkedSize('the size', size));
+  if (rectangle.rowBytes === 0) throw new CLError('CL_INVALID_VALUE', 'the size cannot be 0');
+  return requireWithin(buffer, rectangle);
 }
 
 function checkedCoordinates(what: string, given: Coordinates): number[] {

@@ -76,7 +76,9 @@ export function lowerExpression(build: Builder, values: Values, instruction: Ins
     case 'select': {
       const conditions = values.of(first);
       const [ifTrue, ifFalse] = [second, third].map((side) => values.passedTo(instruction, side));
-      return ifTrue.map((scalar, lane) => build.select(conditions[lane] ?? conditions[0], scalar, ifFalse[lane]));
+      return ifTrue.map((scalar, component) =>
+        build.select(conditions[component] ?? conditions[0], scalar, ifFalse[component]),
+      );
     }
     case 'extractelement':
       return [pick(build, values.of(first), index(second, false), 0)];
@@ -84,11 +86,11 @@ export function lowerExpression(build: Builder, values: Values, instruction: Ins
       const position = index(third, false);
       return values
         .of(first)
-        .map((old, lane) => build.select(build.compare('eq', position, lane), values.scalar(second), old));
+        .map((old, component) => build.select(build.compare('eq', position, component), values.scalar(second), old));
     }
     case 'shufflevector': {
       const both = [...values.of(first), ...values.of(second)];
-      return instruction.mask.map((lane) => both[lane] ?? build.bits(both[0].type, 0n));
+      return instruction.mask.map((component) => both[component] ?? build.bits(both[0].type, 0n));
     }
     case 'extractvalue': {
       const { start, end } = memberSpan(first.type, instruction.path);
@@ -131,8 +133,8 @@ function workItemQuery(build: Builder, query: WorkItemQuery, dimension: Node): N
   const answers = [0, 1, 2].map((index) => {
     const localId = build.leaf({ op: 'localId', dimension: index }, 'i64');
     if (query === 'local_id') return localId;
-    const setting = build.launchConstant('i64', HEADER[query] + index * 8);
-    return query === 'global_id' ? build.binary('add', setting, localId) : setting;
+    const constant = build.launchConstant('i64', HEADER[query] + index * 8);
+    return query === 'global_id' ? build.binary('add', constant, localId) : constant;
   });
   const isSize = query === 'global_size' || query === 'local_size' || query === 'num_groups';
   return pick(build, answers, dimension, isSize ? 1 : 0);

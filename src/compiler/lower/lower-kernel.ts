@@ -37,7 +37,7 @@ class KernelLowering {
   private readonly values: Values;
   private readonly memory: MemoryLowering;
   private readonly sharedAtomics: boolean;
-  /** The IR block that each lane block is a piece of. */
+  /** The IR block that each block of the scalar IR is a piece of. */
   private readonly owners = new Map<ScalarBlock, Block>();
   /** The first piece of each IR block. */
   private readonly heads: ScalarBlock[];

@@ -37,9 +37,9 @@ function storeOf(buffer: ArrayBufferLike): symbol {
   return store;
 }
 
-function extentOf({ memory, region }: HostAccess): Extent {
+function extentOf({ memory, rectangle }: HostAccess): Extent {
   const store = memory instanceof LocalBytes ? storeOf(memory.bytes.buffer) : undefined;
-  return { store, from: memory.address + region.offset, to: memory.address + rectangleEnd(region) };
+  return { store, from: memory.address + rectangle.offset, to: memory.address + rectangleEnd(rectangle) };
 }
 
 function readPiece({ memory }: HostAccess, offset: number, length: number): Uint8Array {
@@ -85,7 +85,7 @@ export class HostMemoryWatch {
         level: 'error',
         message:
           `The host changed its memory, at byte ${offset + now.findIndex((byte, at) => byte !== bytes[at])}, while a ` +
-          `non-blocking ${command.call} of ${counted(rectangleBytes(host.region), 'byte')} ` +
+          `non-blocking ${command.call} of ${counted(rectangleBytes(host.rectangle), 'byte')} ` +
           `${host.direction === 'write' ? 'to' : 'from'} ${bufferName(command.accesses[0].buffer)} was still pending.`,
         fix: "Wait for the transfer's event before touching that memory, or give each transfer memory of its own.",
         site: snapshot.site,
@@ -112,15 +112,15 @@ export class HostMemoryWatch {
     return this.recentReads.slice(-reads).some((read) => read.from < to && from < read.to && read.store === store);
   }
 
-  private choosePieces({ memory, region }: HostAccess): [offset: number, length: number][] {
-    const { rowBytes } = region;
-    const rows = region.rows * region.slices;
+  private choosePieces({ memory, rectangle }: HostAccess): [offset: number, length: number][] {
+    const { rowBytes } = rectangle;
+    const rows = rectangle.rows * rectangle.slices;
     const fitsWhole = memory instanceof LocalBytes && this.copiedBytes + rowBytes <= WHOLE_COPY_BYTES;
-    if (rows === 1 && (fitsWhole || rowBytes <= SAMPLES * SAMPLE_BYTES)) return [[region.offset, rowBytes]];
+    if (rows === 1 && (fitsWhole || rowBytes <= SAMPLES * SAMPLE_BYTES)) return [[rectangle.offset, rowBytes]];
     const length = Math.min(rowBytes, SAMPLE_BYTES);
     return Array.from({ length: SAMPLES }, (_, sample) => {
       const along = (last: number): number => Math.floor((last * sample) / (SAMPLES - 1));
-      return [rowStart(region, along(rows - 1)) + along(rowBytes - length), length];
+      return [rowStart(rectangle, along(rows - 1)) + along(rowBytes - length), length];
     });
   }
 }

@@ -17,8 +17,8 @@ interface UnwrittenRead {
   location?: CallSite;
 }
 
-function pieceOf({ buffer, region }: BufferAccess): Piece {
-  return [buffer.origin + region.offset, buffer.origin + rectangleEnd(region)];
+function pieceOf({ buffer, rectangle }: BufferAccess): Piece {
+  return [buffer.origin + rectangle.offset, buffer.origin + rectangleEnd(rectangle)];
 }
 
 function hull(pieces: Piece[]): Piece {
@@ -70,11 +70,14 @@ export class Initialisation {
   }
 
   private checkRead(command: CommandRecord, access: BufferAccess, site: PendingSite | undefined): void {
-    const { buffer, region } = access;
+    const { buffer, rectangle } = access;
     if (!access.reads || buffer.fromHost) return;
     const written = this.written.get(buffer.root) ?? [];
     const [from, to] = pieceOf(access);
-    const offset = firstUnwritten(written, [from, region.rows * region.slices > 1 ? from + region.rowBytes : to]);
+    const offset = firstUnwritten(written, [
+      from,
+      rectangle.rows * rectangle.slices > 1 ? from + rectangle.rowBytes : to,
+    ]);
     if (offset === undefined) return;
     const read: UnwrittenRead | undefined = command.launch
       ? unwrittenKernelRead(command.launch, access, written)

@@ -2,7 +2,7 @@ import type { CommandRecord, EventRecord, QueueRecord } from '../../runtime/obse
 import type { PendingSite } from '../call-sites.js';
 import { VectorClock } from './vector-clock.js';
 
-/** One event's place in the order. */
+/** One event's place in the happens-before order. */
 export class Step {
   /** These two are 0 until it has ended. */
   chain = 0;
@@ -12,7 +12,7 @@ export class Step {
 
   constructor(
     /** What the host knew when it enqueued the command; after its end, the command and all that came before it. */
-    public past: VectorClock,
+    public clock: VectorClock,
     /** Dropped at its end, so that a long chain of events is never held in memory. */
     public awaited: Step[] | undefined,
     /** A marker or barrier with no wait list in an out-of-order queue. */
@@ -22,13 +22,13 @@ export class Step {
 
   /** Both must have ended. */
   follows(earlier: Step): boolean {
-    return this.chain === earlier.chain || this.past.includes(earlier);
+    return this.chain === earlier.chain || this.clock.includes(earlier);
   }
 }
 
 interface QueueOrder {
   /** What every later command waits for: the last command, or in an out-of-order queue the last barrier. */
-  gate: Step | undefined;
+  fence: Step | undefined;
   /** Every command of the queue that has ended. */
   ended: VectorClock;
 }
@@ -47,7 +47,7 @@ function chainOf({ queue, id }: CommandRecord, awaited: Step[]): number {
   return extended.chain;
 }
 
-/** Which commands the host has ordered: by queues, wait lists, barriers, user events and its own waits. */
+/** The happens-before relation between commands, which the host sets up by queues, wait lists, barriers, user events and its own waits. */
 export class Ordering {
   private readonly queues = new WeakMap<QueueRecord, QueueOrder>();
   private host = VectorClock.EMPTY;
@@ -56,37 +56,37 @@ export class Ordering {
   enqueued(command: CommandRecord, waitList: readonly EventRecord[], site: PendingSite | undefined): void {
     const { queue, type } = command;
     const order = this.orderOf(queue);
-    const awaited = order.gate ? [order.gate] : [];
+    const awaited = order.fence ? [order.fence] : [];
     for (const event of waitList) awaited.push(stepOf(event));
     const awaitsQueue = !queue.inOrder && waitList.length === 0 && (type === 'marker' || type === 'barrier');
     const step = new Step(this.host, awaited, awaitsQueue, site);
     command.observed = step;
-    if (queue.inOrder || type === 'barrier') order.gate = step;
+    if (queue.inOrder || type === 'barrier') order.fence = step;
   }
 
-  /** The past is worked out only now, because a user event can order commands long after they were enqueued. */
+  /** The vector clock is worked out only now, because a user event can order commands long after they were enqueued. */
   ended(command: CommandRecord): Step {
     const { inOrder } = command.queue;
     const order = this.orderOf(command.queue);
     const step = stepOf(command);
     const awaited = step.awaited ?? [];
-    let past = step.awaitsQueue ? step.past.join(order.ended) : step.past;
-    for (const earlier of awaited) past = past.join(earlier.past);
+    let clock = step.awaitsQueue ? step.clock.join(order.ended) : step.clock;
+    for (const earlier of awaited) clock = clock.join(earlier.clock);
     step.chain = chainOf(command, awaited);
     step.sequence = ++this.endedCount;
     step.endsChain = !inOrder;
-    step.past = past.with({ chain: step.chain, sequence: step.sequence });
+    step.clock = clock.with({ chain: step.chain, sequence: step.sequence });
     step.awaited = undefined;
-    order.ended = inOrder ? step.past : order.ended.join(step.past);
+    order.ended = inOrder ? step.clock : order.ended.join(step.clock);
     return step;
   }
 
   userEventSet(event: EventRecord): void {
-    stepOf(event).past = this.host;
+    stepOf(event).clock = this.host;
   }
 
   hostSaw(event: EventRecord): void {
-    this.host = this.host.join(stepOf(event).past);
+    this.host = this.host.join(stepOf(event).clock);
   }
 
   queueFinished(queue: QueueRecord): void {
@@ -100,7 +100,7 @@ export class Ordering {
   private orderOf(queue: QueueRecord): QueueOrder {
     let order = this.queues.get(queue);
     if (!order) {
-      order = { gate: undefined, ended: VectorClock.EMPTY };
+      order = { fence: undefined, ended: VectorClock.EMPTY };
       this.queues.set(queue, order);
     }
     return order;

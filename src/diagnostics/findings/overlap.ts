@@ -1,5 +1,5 @@
 import type { BufferAccess, CommandRecord } from '../../runtime/observer.js';
-import { rectangleBytes, rectangleEnd, regionsOverlap, rowStart } from '../../runtime/rectangle.js';
+import { rectangleBytes, rectangleEnd, rectanglesOverlap, rowStart } from '../../runtime/rectangle.js';
 import { footprints, isAtomic, isWrite } from './footprint.js';
 
 export interface Use {
@@ -21,16 +21,16 @@ interface Touch {
 }
 
 function touchesOf({ command, access }: Use): Touch[] {
-  const { region, writes } = access;
+  const { rectangle, writes } = access;
   const { origin } = access.buffer;
   const whole = {
     writes,
     atomic: false,
-    runs: command.launch ? 0 : region.rows * region.slices,
-    runStart: (run: number) => origin + rowStart(region, run),
-    runBytes: region.rowBytes,
-    from: origin + region.offset,
-    to: origin + rectangleEnd(region),
+    runs: command.launch ? 0 : rectangle.rows * rectangle.slices,
+    runStart: (run: number) => origin + rowStart(rectangle, run),
+    runBytes: rectangle.rowBytes,
+    from: origin + rectangle.offset,
+    to: origin + rectangleEnd(rectangle),
   };
   if (!command.launch) return [whole];
   const sampled = footprints(command.launch, access).map((footprint) => ({
@@ -57,13 +57,13 @@ function shareBytes(first: Touch, second: Touch): boolean {
 
 /** Whether a transfer spans all of a kernel's argument, so that it meets whatever a stand-in does there. */
 function spans(transfer: Use, kernel: Use): boolean {
-  const { region, buffer } = transfer.access;
+  const { rectangle, buffer } = transfer.access;
   const argument = kernel.access.buffer;
   return (
     !transfer.command.launch &&
-    rectangleEnd(region) - region.offset === rectangleBytes(region) &&
-    buffer.origin + region.offset <= argument.origin &&
-    buffer.origin + rectangleEnd(region) >= argument.origin + argument.size
+    rectangleEnd(rectangle) - rectangle.offset === rectangleBytes(rectangle) &&
+    buffer.origin + rectangle.offset <= argument.origin &&
+    buffer.origin + rectangleEnd(rectangle) >= argument.origin + argument.size
   );
 }
 
@@ -73,7 +73,7 @@ function spans(transfer: Use, kernel: Use): boolean {
  */
 export function conflict(first: Use, second: Use): 'certain' | 'possible' | undefined {
   const shift = second.access.buffer.origin - first.access.buffer.origin;
-  if (!regionsOverlap(first.access.region, second.access.region, shift)) return undefined;
+  if (!rectanglesOverlap(first.access.rectangle, second.access.rectangle, shift)) return undefined;
   const blamesStandIn = (transfer: Use, kernel: Use): boolean =>
     !kernel.command.launch?.profile && spans(transfer, kernel);
   if (blamesStandIn(first, second) || blamesStandIn(second, first)) return 'certain';

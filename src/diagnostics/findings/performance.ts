@@ -108,19 +108,19 @@ export class PerformanceChecks {
     const { host, call, accesses } = command;
     if (!host || accesses.length === 0) return;
     const { alignmentBytes } = command.queue.device.board.link;
-    const [{ buffer, region }] = accesses;
-    const hostExcess = (host.memory.address + host.region.offset) % alignmentBytes;
-    if (hostExcess === 0 && (buffer.origin + region.offset) % alignmentBytes === 0) return;
+    const [{ buffer, rectangle }] = accesses;
+    const hostExcess = (host.memory.address + host.rectangle.offset) % alignmentBytes;
+    if (hostExcess === 0 && (buffer.origin + rectangle.offset) % alignmentBytes === 0) return;
     const lost = breakdownOf(command, command.demand?.aloneNs)?.causes.find(({ id }) => id === 'unaligned-transfer');
     if (!lost) return;
     this.log.raise('unaligned-transfer', call, () => {
       const culprit = hostExcess
         ? `the host's address is ${counted(hostExcess, 'byte')} past a multiple of ${alignmentBytes}`
-        : `the offset ${buffer.origin + region.offset} is not a multiple of ${alignmentBytes}`;
+        : `the offset ${buffer.origin + rectangle.offset} is not a multiple of ${alignmentBytes}`;
       return {
         level: 'warning',
         message:
-          `${call} of ${counted(rectangleBytes(region), 'byte')} on ${bufferName(buffer)} could not use DMA, because ` +
+          `${call} of ${counted(rectangleBytes(rectangle), 'byte')} on ${bufferName(buffer)} could not use DMA, because ` +
           `${culprit}. That cost ${formatDuration(lost.ns)} of its ${formatDuration(command.endNs - command.startNs)}.`,
         fix:
           `Keep the host's memory (posix_memalign in C, byteOffset in TypeScript) and the offset in the buffer at ` +

@@ -19,7 +19,7 @@ function describeUse({ command, access }: Use): string {
   const parameter = command.launch?.design?.kernel.parameters[access.argument ?? -1];
   const what = command.launch
     ? `argument ${parameter?.name ?? access.argument}`
-    : `${counted(rectangleBytes(access.region), 'byte')} from offset ${access.buffer.origin + access.region.offset}`;
+    : `${counted(rectangleBytes(access.rectangle), 'byte')} from offset ${access.buffer.origin + access.rectangle.offset}`;
   return `${commandName(command)} on queue ${command.queue.id} ${verb} ${what}`;
 }
 
@@ -30,8 +30,8 @@ function repeats(later: Use, earlier: Use): boolean {
     now.buffer === before.buffer &&
     now.argument === before.argument &&
     now.writes === before.writes &&
-    now.region.offset === before.region.offset &&
-    now.region.rowBytes === before.region.rowBytes &&
+    now.rectangle.offset === before.rectangle.offset &&
+    now.rectangle.rowBytes === before.rectangle.rowBytes &&
     later.command.launch?.name === earlier.command.launch?.name
   );
 }
@@ -80,12 +80,12 @@ export class Races {
     if (!verdict) return;
     const [first, second] = one.command.id < other.command.id ? [one, other] : [other, one];
     const names = [commandName(first.command), commandName(second.command)];
-    const doubt = verdict === 'possible' ? ' This is harmless only if they touch different bytes.' : '';
+    const caveat = verdict === 'possible' ? ' This is harmless only if they touch different bytes.' : '';
     this.log.raise('missing-dependency', `${verdict} ${names.toSorted()}`, () => ({
       level: verdict === 'certain' ? 'error' : 'warning',
       message:
         `Nothing orders two commands on ${bufferName(first.access.buffer.root)}: ` +
-        `${describeUse(first)}, and ${describeUse(second)}.${doubt}`,
+        `${describeUse(first)}, and ${describeUse(second)}.${caveat}`,
       fix: `Put the event of ${names[0]} in the wait list of ${names[1]}, or wait for it before that is enqueued.`,
       site: second.step.site,
       otherSite: first.step.site,

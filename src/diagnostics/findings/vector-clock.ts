@@ -1,4 +1,7 @@
-/** A past that spans more chains than this forgets the older half, and takes all that ended before them as ordered. */
+/**
+ * Bounds a clock's size. Beyond it, the older half of the epochs is replaced by a floor, and every command that ended
+ * by then counts as ordered. That can hide a race, but never reports a false one.
+ */
 const MAX_CHAINS = 64;
 
 /** A command, and with it all before it on its chain. Commands are numbered in the order in which they ended. */
@@ -16,7 +19,7 @@ export class VectorClock {
 
   private constructor(
     /** The latest of each chain, by rising chain. */
-    private readonly marks: readonly Epoch[],
+    private readonly epochs: readonly Epoch[],
     /** Every command up to this one counts as included. */
     private readonly floor: number,
   ) {}
@@ -27,38 +30,38 @@ export class VectorClock {
   }
 
   includes({ chain, sequence }: Epoch): boolean {
-    return sequence <= this.floor || this.marks.some((mark) => mark.chain === chain && mark.sequence >= sequence);
+    return sequence <= this.floor || this.epochs.some((epoch) => epoch.chain === chain && epoch.sequence >= sequence);
   }
 
-  with(mark: Epoch): VectorClock {
-    return this.join(new VectorClock([mark], 0));
+  with(epoch: Epoch): VectorClock {
+    return this.join(new VectorClock([epoch], 0));
   }
 
-  /** One of the two where that has everything, so that pasts are mostly shared. */
+  /** The maximum for each chain. If one clock already covers the other it is returned, which saves an allocation. */
   join(other: VectorClock): VectorClock {
     if (this === other) return this;
-    const marks: Epoch[] = [];
+    const epochs: Epoch[] = [];
     let thisIsEnough = this.floor >= other.floor;
     let otherIsEnough = other.floor >= this.floor;
-    for (let a = 0, b = 0; a < this.marks.length || b < other.marks.length; ) {
-      const chain = Math.min(this.marks[a]?.chain ?? Infinity, other.marks[b]?.chain ?? Infinity);
-      const mine = this.marks[a]?.chain === chain ? this.marks[a++] : undefined;
-      const theirs = other.marks[b]?.chain === chain ? other.marks[b++] : undefined;
+    for (let a = 0, b = 0; a < this.epochs.length || b < other.epochs.length; ) {
+      const chain = Math.min(this.epochs[a]?.chain ?? Infinity, other.epochs[b]?.chain ?? Infinity);
+      const mine = this.epochs[a]?.chain === chain ? this.epochs[a++] : undefined;
+      const theirs = other.epochs[b]?.chain === chain ? other.epochs[b++] : undefined;
       const lead = (mine?.sequence ?? 0) - (theirs?.sequence ?? 0);
       thisIsEnough &&= lead >= 0;
       otherIsEnough &&= lead <= 0;
-      marks.push((lead > 0 ? mine : theirs) as Epoch);
+      epochs.push((lead > 0 ? mine : theirs) as Epoch);
     }
     if (thisIsEnough || otherIsEnough) return thisIsEnough ? this : other;
-    return VectorClock.bounded(marks, Math.max(this.floor, other.floor));
+    return VectorClock.bounded(epochs, Math.max(this.floor, other.floor));
   }
 
-  private static bounded(marks: Epoch[], floor: number): VectorClock {
-    if (marks.length <= MAX_CHAINS) return new VectorClock(marks, floor);
-    const sequences = marks.map(({ sequence }) => sequence).sort((a, b) => b - a);
+  private static bounded(epochs: Epoch[], floor: number): VectorClock {
+    if (epochs.length <= MAX_CHAINS) return new VectorClock(epochs, floor);
+    const sequences = epochs.map(({ sequence }) => sequence).sort((a, b) => b - a);
     const raised = Math.max(floor, sequences[MAX_CHAINS / 2]);
     return new VectorClock(
-      marks.filter(({ sequence }) => sequence > raised),
+      epochs.filter(({ sequence }) => sequence > raised),
       raised,
     );
   }

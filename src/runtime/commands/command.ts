@@ -19,7 +19,7 @@ type Phase = 'admit' | 'prepare' | 'finish-preparing' | 'submit' | 'start' | 'en
 
 /**
  * A command and its event. Once its dependencies are met it goes through the phases in order, and between any two of
- * them it may sleep until an alarm, a resource or the device's reprogramLock wakes it.
+ * them it may sleep until an alarm, a resource or the device's reprogram lock wakes it.
  */
 export abstract class Command extends Event implements CommandRecord, Alarm {
   readonly device: Device;

@@ -1,7 +1,7 @@
 import type { Demand } from '../../model/timing/types.js';
 import type { Buffer as DeviceBuffer } from '../objects/buffer.js';
 import type { Queue } from '../objects/queue.js';
-import { copyRegion, type Rectangle } from '../rectangle.js';
+import { copyRectangle, type Rectangle } from '../rectangle.js';
 import { Transfer } from './transfer.js';
 
 /** A transfer within the device, which overlaps with no other transfer. */
@@ -14,8 +14,8 @@ abstract class DeviceTransfer extends Transfer {
 export class Copy extends DeviceTransfer {
   constructor(call: string, queue: Queue, source: DeviceBuffer, from: Rectangle, target: DeviceBuffer, to: Rectangle) {
     super(call, 'copy', queue, [
-      { buffer: source, region: from, reads: true, writes: false },
-      { buffer: target, region: to, reads: false, writes: true },
+      { buffer: source, rectangle: from, reads: true, writes: false },
+      { buffer: target, rectangle: to, reads: false, writes: true },
     ]);
   }
 
@@ -26,7 +26,7 @@ export class Copy extends DeviceTransfer {
 
   protected override move(): void {
     const [source, target] = this.accesses;
-    copyRegion(source.buffer.bytes, source.region, target.buffer.bytes, target.region);
+    copyRectangle(source.buffer.bytes, source.rectangle, target.buffer.bytes, target.rectangle);
   }
 }
 
@@ -36,9 +36,9 @@ export class Fill extends DeviceTransfer {
     queue: Queue,
     buffer: DeviceBuffer,
     private readonly pattern: Uint8Array,
-    region: Rectangle,
+    rectangle: Rectangle,
   ) {
-    super(call, 'fill', queue, [{ buffer, region, reads: false, writes: true }]);
+    super(call, 'fill', queue, [{ buffer, rectangle, reads: false, writes: true }]);
   }
 
   protected override estimate(): Demand {
@@ -46,8 +46,8 @@ export class Fill extends DeviceTransfer {
   }
 
   protected override move(): void {
-    const { buffer, region } = this.accesses[0];
+    const { buffer, rectangle } = this.accesses[0];
     const { bytes } = buffer;
-    Buffer.from(bytes.buffer, bytes.byteOffset + region.offset, region.rowBytes).fill(this.pattern);
+    Buffer.from(bytes.buffer, bytes.byteOffset + rectangle.offset, rectangle.rowBytes).fill(this.pattern);
   }
 }

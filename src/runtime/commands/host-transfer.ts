@@ -1,9 +1,9 @@
 import type { Demand } from '../../model/timing/types.js';
-import { moveRegion } from '../host-bytes.js';
+import { moveRectangle } from '../host-bytes.js';
 import type { Buffer, PendingRead } from '../objects/buffer.js';
 import type { Queue } from '../objects/queue.js';
 import type { HostAccess } from '../observer.js';
-import { copyRegion, packedRegion, type Rectangle, rectangleBytes } from '../rectangle.js';
+import { copyRectangle, packedRectangle, type Rectangle, rectangleBytes } from '../rectangle.js';
 import { Transfer } from './transfer.js';
 
 /** Smaller transfers never use DMA, and the board's driver says nothing about them. */
@@ -20,16 +20,16 @@ export class HostTransfer extends Transfer implements PendingRead {
     type: 'read' | 'write' | 'map' | 'unmap',
     queue: Queue,
     private readonly buffer: Buffer,
-    private readonly region: Rectangle,
+    private readonly rectangle: Rectangle,
     host: Omit<HostAccess, 'direction'> | undefined,
   ) {
     const direction = type === 'read' || type === 'map' ? 'read' : 'write';
     const moves = host !== undefined;
     super(call, type, queue, [
-      { buffer, region, reads: moves && direction === 'read', writes: moves && direction === 'write' },
+      { buffer, rectangle, reads: moves && direction === 'read', writes: moves && direction === 'write' },
     ]);
     this.direction = direction;
-    this.host = host && { memory: host.memory, region: host.region, direction };
+    this.host = host && { memory: host.memory, rectangle: host.rectangle, direction };
   }
 
   override becomeReady(): void {
@@ -39,8 +39,8 @@ export class HostTransfer extends Transfer implements PendingRead {
 
   /** A kernel's results all appear at its START, so a read that did not wait for it would otherwise look right. */
   keepContents(): void {
-    this.kept = new Uint8Array(rectangleBytes(this.region));
-    copyRegion(this.buffer.bytes, this.region, this.kept, packedRegion(this.region));
+    this.kept = new Uint8Array(rectangleBytes(this.rectangle));
+    copyRectangle(this.buffer.bytes, this.rectangle, this.kept, packedRectangle(this.rectangle));
     this.buffer.root.pendingReads.delete(this);
   }
 
@@ -49,14 +49,14 @@ export class HostTransfer extends Transfer implements PendingRead {
   }
 
   protected override estimate(): Demand {
-    const { device, host, direction, region } = this;
+    const { device, host, direction, rectangle } = this;
     const inPlace = device.board.memory.sharedWithHost && (this.type === 'map' || this.type === 'unmap');
     const placement = this.placementOf(this.accesses[0]);
     if (!host || inPlace)
       return device.timing.transfer({ direction, placement: { ...placement, bytes: 0 }, hostAddress: 0 });
-    const hostAddress = host.memory.address + host.region.offset;
+    const hostAddress = host.memory.address + host.rectangle.offset;
     if (device.rules.warnsOfMissedDma) this.warnIfUnaligned(hostAddress, placement.address, placement.bytes);
-    return device.timing.transfer({ direction, placement, hostAddress, rows: region.rows * region.slices });
+    return device.timing.transfer({ direction, placement, hostAddress, rows: rectangle.rows * rectangle.slices });
   }
 
   private warnIfUnaligned(hostAddress: number, deviceAddress: number, bytes: number): void {
@@ -72,11 +72,11 @@ export class HostTransfer extends Transfer implements PendingRead {
   }
 
   protected override move(): void {
-    const { host, kept, region } = this;
+    const { host, kept, rectangle } = this;
     if (!host) return;
     this.core.observer.transferring?.(this);
-    if (kept) moveRegion('read', host.memory, host.region, kept, packedRegion(region));
-    else moveRegion(host.direction, host.memory, host.region, this.buffer.bytes, region);
+    if (kept) moveRectangle('read', host.memory, host.rectangle, kept, packedRectangle(rectangle));
+    else moveRectangle(host.direction, host.memory, host.rectangle, this.buffer.bytes, rectangle);
   }
 
   protected override cleanUp(): void {

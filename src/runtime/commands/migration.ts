@@ -15,7 +15,7 @@ export class Migration extends Command {
   ) {
     const accesses = buffers.map((buffer) => ({
       buffer,
-      region: linearRectangle(0, buffer.size),
+      rectangle: linearRectangle(0, buffer.size),
       reads: false,
       writes: false,
     }));

@@ -15,12 +15,12 @@ export abstract class Transfer extends Command {
   protected abstract estimate(): Demand;
   protected abstract move(): void;
 
-  protected placementOf({ buffer, region }: Access): Placement {
-    return buffer.placementOn(this.device, region.offset, rectangleBytes(region));
+  protected placementOf({ buffer, rectangle }: Access): Placement {
+    return buffer.placementOn(this.device, rectangle.offset, rectangleBytes(rectangle));
   }
 
   protected override needsUpload(access: Access): boolean {
-    const overwritesAll = !access.reads && rectangleBytes(access.region) === access.buffer.root.size;
+    const overwritesAll = !access.reads && rectangleBytes(access.rectangle) === access.buffer.root.size;
     return !overwritesAll && super.needsUpload(access);
   }
 

@@ -31,7 +31,7 @@ export class BoundArguments {
       const { buffer } = value;
       const { readOnly } = buffer.settings;
       const { reads, writes } = definition.parameters?.[argument].use ?? { reads: readOnly, writes: !readOnly };
-      this.accesses.push({ buffer, region: linearRectangle(0, buffer.size), reads, writes, argument });
+      this.accesses.push({ buffer, rectangle: linearRectangle(0, buffer.size), reads, writes, argument });
     }
   }
 

@@ -45,7 +45,7 @@ function explainAbsentPeer(blocked: BlockedKernel, device: Device, pending: read
   const awaited = waiting.awaited?.find(({ ended }) => !ended);
   if (awaited) return `${peer} cannot start because it waits for ${awaited}, but it must run together with ${kernel}`;
   if (waiting.heldBy === 'reprogramming')
-    return `${peer} is held back by a reprogramming, which waits for ${kernel}. Linked kernels must come from one program`;
+    return `${peer} is held back by a reprogramming, which waits for ${kernel}. Kernels that share a channel must come from one program`;
   return `${peer} is enqueued, but behind commands that cannot end`;
 }
 

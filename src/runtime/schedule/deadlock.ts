@@ -31,7 +31,7 @@ export function rootsOf(core: Core, awaited: readonly Event[]): Event[] {
   const searched = new Set<string>();
   for (const event of reached) {
     if (!(event instanceof Command)) continue;
-    // All commands at the reprogramLock of one device wait for the same ones, so its list is made only once for them.
+    // All commands at one device's reprogram lock have the same blockers, so that list is made only once.
     const key = event.status === CL_RUNNING ? `event ${event.id}` : `device ${event.device.id}`;
     const onDevice = (): Command[] => (searched.size < searched.add(key).size ? pendingOn(core, event.device) : []);
     for (const blocker of blockersOf(event, onDevice)) reached.add(blocker);

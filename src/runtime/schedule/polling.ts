@@ -3,7 +3,7 @@ import { MAX_FRUITLESS_POLLS } from '../limits.js';
 import type { Event } from '../objects/event.js';
 import { giveUpOn } from './deadlock.js';
 
-/** A poll takes this share of the time already spent polling, so a host sees an end or a deadline within 1%. */
+/** A poll advances the clock by this share of the time spent polling so far, so a host sees an end within 1%. */
 const GROWTH = 0.01;
 const MAX_IDLE_POLL_NS = 1e6;
 

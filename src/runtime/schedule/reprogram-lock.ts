@@ -1,7 +1,7 @@
 import type { Command } from '../commands/command.js';
 import { Fifo } from './fifo.js';
 
-/** The way onto a device. A reprogramming waits until the device is idle, and holds back all that comes after it. */
+/** A readers-writer lock on a device. A reprogramming waits until it is idle, and holds back all later commands. */
 export class ReprogramLock {
   private active = 0;
   private programmer: Command | undefined;

@@ -9,7 +9,7 @@ interface Work {
   rate: number;
 }
 
-/** So that rounding in the rates never adds a nanosecond. */
+/** Work this close to done counts as done, so that rounding in the rates never adds a nanosecond. */
 const TOLERANCE_NS = 1e-3;
 
 /** The work under way on one device. It shares memory bandwidth, so every end moves when any of it starts or ends. */

@@ -71,7 +71,7 @@ export class Scheduler {
       this.overlooked.push(command);
       return true;
     }
-    // Waiting until after whatever happens next lets a command be overtaken by others of any length.
+    // Holding it until just after the next alarm, not for a fixed time, lets a command of any length overtake it.
     const { random } = this.core;
     if (!random.holdsBack() || this.timeline.nextNs === Infinity) return false;
     this.timeline.set(command, this.timeline.nextNs + random.delayNs());
@@ -124,10 +124,10 @@ export class Scheduler {
 
   /** Runs until `done`, and gives false if nothing more is due by `limitNs` before then. */
   runUntil(done: () => boolean, limitNs = Infinity): boolean {
-    const mostEnqueued = this.enqueuedCount + MAX_COMMANDS_FROM_CALLBACKS;
+    const maxEnqueued = this.enqueuedCount + MAX_COMMANDS_FROM_CALLBACKS;
     while (!done()) {
       if (!this.step(limitNs)) return done();
-      if (this.enqueuedCount > mostEnqueued)
+      if (this.enqueuedCount > maxEnqueued)
         throw new EmulatorError(
           'CL_OUT_OF_RESOURCES',
           `callbacks have enqueued ${MAX_COMMANDS_FROM_CALLBACKS} commands during one wait, so it seems endless`,

@@ -1,9 +1,9 @@
 /**
  * Memory accesses of a bundle whose lanes have different addresses.
  *
- * Dense: the lanes touch neighbouring elements, so `checkedAddress` checks the two ends and gives one address. When that is
- * not enough (a lane would leave the buffer, an index wraps, a store is masked), it goes lane by lane and gives the
- * address of a staging area instead. Scattered: `checkedAddress` gives an address for each lane.
+ * Dense: the lanes touch neighbouring elements, so `checkedAddress` checks the two ends and gives one address. When
+ * that is not enough (a lane would leave the buffer, an index wraps, a store is masked), it goes lane by lane and gives
+ * the address of a staging area instead. Scattered: `checkedAddress` gives an address for each lane.
  */
 import { bitWidth, type Field, integerOf, type Node, type NodeOf } from '../../lower/scalar-ir.js';
 import type { Push } from '../code.js';
@@ -40,8 +40,8 @@ function emitDenseLocate(bundle: Bundle, checkedAddress: NodeOf<'checkedAddress'
   code.block((done) => {
     code.block((laneByLane) => {
       if (!isRead) code.get(bundle.mask).i32(bundle.fullMask).op('i32.ne').branchIf(laneByLane);
-      for (const doubted of doubtedNodes(bundle, offset)) {
-        pushWraps(bundle, doubted);
+      for (const wrappable of wrappableNodes(bundle, offset)) {
+        pushWraps(bundle, wrappable);
         code.branchIf(laneByLane);
       }
       for (const distance of [0, bytes * (bundle.lanes - 1)]) {
@@ -71,7 +71,7 @@ function emitDenseLocate(bundle: Bundle, checkedAddress: NodeOf<'checkedAddress'
   });
 }
 
-function doubtedNodes(bundle: Bundle, node: Node): Set<Node> {
+function wrappableNodes(bundle: Bundle, node: Node): Set<Node> {
   const nodes = bundle.readThrough(node, bundle.block);
   return new Set(nodes.filter((source) => bundle.shapes.of(source)?.wrapCheckCost && wrapSense(source)));
 }
@@ -82,10 +82,10 @@ function pushWraps(bundle: Bundle, node: Node): void {
   const type = operand.type as 'i32' | 'i64';
   const span = (bundle.shapes.of(operand) as Linear).stride * BigInt(bundle.lanes - 1);
   const isSigned = wrapSense(node) === 'signed';
-  const least = isSigned ? -(1n << BigInt(bitWidth(type) - 1)) : 0n;
-  const greatest = least + (1n << BigInt(bitWidth(type))) - 1n;
+  const min = isSigned ? -(1n << BigInt(bitWidth(type) - 1)) : 0n;
+  const max = min + (1n << BigInt(bitWidth(type))) - 1n;
   bundle.fn.push(operand);
-  bundle.code.constant(type, (span > 0n ? greatest : least) - span);
+  bundle.code.constant(type, (span > 0n ? max : min) - span);
   bundle.code.op(`${type}.${span > 0n ? 'gt' : 'lt'}_${isSigned ? 's' : 'u'}`);
 }
 

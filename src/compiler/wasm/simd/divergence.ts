@@ -6,7 +6,7 @@ interface Reversed {
   successors: Reversed[];
 }
 
-/** Where the lanes of a bundle may be apart, given the branches on which they disagree. */
+/** Divergence analysis: where a bundle's lanes may be apart, given the branches on which they disagree. */
 export class Divergence {
   /** Blocks that only some of a bundle's lanes may reach. */
   readonly partial = new Set<ScalarBlock>();
@@ -21,7 +21,7 @@ export class Divergence {
     this.reconvergence = postDominators(flow.order);
   }
 
-  /** Returns whether this is news. */
+  /** Returns whether anything changed. */
   addBranch(branch: ScalarBlock): boolean {
     if (this.branches.has(branch)) return false;
     this.branches.add(branch);
@@ -77,7 +77,7 @@ function postDominators(blocks: ScalarBlock[]): Map<ScalarBlock, ScalarBlock | u
     for (const successor of block.successors) mirrors.get(successor)?.successors.push(mirror);
   }
   const reversed = new ControlFlow(exit);
-  // Lanes that enter an endless loop meet nobody again.
+  // Lanes that enter an endless loop never reconverge.
   const allEnd = reversed.order.length > blocks.length;
   return new Map(
     [...mirrors].map(([block, mirror]) => [block, allEnd ? reversed.immediateDominator(mirror)?.block : undefined]),

@@ -2,7 +2,7 @@ import type { ControlFlow } from '../../ir/control-flow.js';
 import { bitWidth, integerOf, isFloat, type Node, type ScalarBlock, type ScalarKernel } from '../../lower/scalar-ir.js';
 import { Divergence } from './divergence.js';
 
-/** A value that rises by `stride` from lane to lane, so that one scalar, that of lane 0, stands for it. */
+/** An affine value: lane `i` holds lane 0's value plus `i * stride`, so one scalar stands for all. */
 export interface Linear {
   stride: bigint;
   /**
@@ -100,7 +100,7 @@ export class Shapes {
     return stride === 0n || wrapCheckCost > MAX_WRAP_CHECK_COST ? undefined : { stride, wrapCheckCost };
   }
 
-  /** 0 when the operation does not keep a line straight. */
+  /** 0 when the result is not affine in the lane's index. */
   private strideOf(node: Node, [first, second]: Linear[]): bigint {
     const width = BigInt(bitWidth(node.args[0].type));
     const span = first.stride * BigInt(this.lanes);

@@ -5,7 +5,7 @@ import { colour } from './dom.js';
 import { type PlacedTrack, ROW_HEIGHT, rowTop } from './layout.js';
 
 const BAR_HEIGHT = ROW_HEIGHT - 3;
-const NARROWEST_LABELLED = 24;
+const MIN_LABELLED_WIDTH = 24;
 
 interface Phase {
   from(span: SpanData): number | undefined;
@@ -64,7 +64,7 @@ class TrackPainter {
       const gap = last - first > 3 ? 1 : 0;
       this.context.fillStyle = this.fills[span[0]];
       this.context.fillRect(first, middle - height / 2, last - first - gap, height);
-      if (phase.height < BAR_HEIGHT || last - first < NARROWEST_LABELLED * devicePixelRatio) continue;
+      if (phase.height < BAR_HEIGHT || last - first < MIN_LABELLED_WIDTH * devicePixelRatio) continue;
       this.context.fillStyle = this.ink;
       this.text(this.labels[span[0]].name, first + 5 * devicePixelRatio, last - 3, middle);
     }

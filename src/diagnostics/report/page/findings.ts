@@ -21,7 +21,7 @@ export function renderFinding(finding: FindingData): HTMLElement {
   return element(
     'article',
     `finding ${finding.level}`,
-    element('div', 'account', heading, element('p', '', finding.message), fix),
+    element('div', 'finding-text', heading, element('p', '', finding.message), fix),
     element('div', 'excerpts', ...finding.excerpts.map(renderExcerpt)),
   );
 }

@@ -1,4 +1,5 @@
 import type uPlot from 'uplot';
+import { maxOf, minOf } from '../../../support/collections.js';
 import { formatDuration, formatNumber } from '../../format.js';
 import type { SpanData, SpanLabel, TimelineData } from '../data.js';
 import { axis, chart } from './chart.js';
@@ -63,8 +64,8 @@ function zoomControls(plot: uPlot, first: number, last: number): HTMLElement[] {
 export function renderTimeline(data: TimelineData, firstSpans = Number.POSITIVE_INFINITY): HTMLElement {
   const tracks = placeTracks(data);
   const spans = data.tracks.flatMap((track) => track.spans);
-  const first = spans.reduce((least, span) => Math.min(least, firstStamp(span)), Number.POSITIVE_INFINITY);
-  const last = spans.reduce((most, span) => Math.max(most, span[2]), first + MIN_VIEW_NS);
+  const first = minOf(spans, firstStamp);
+  const last = maxOf(spans, (span) => span[2], first + MIN_VIEW_NS);
   const view = element('span', 'view muted');
   const tooltip = element('div', 'tooltip');
 
