@@ -32,7 +32,7 @@ export class Outcome {
       return findings.length > 0 ? heading + summariseFindings(findings) : [];
     });
     if (this.findings.some(({ message }) => /clBuildProgram.*does not fit/s.test(message))) {
-      paragraphs.push('fpgacl: to run a design that does not fit, add --build-options=-march=emulator.');
+      paragraphs.push('fpgacl: to run a design that does not fit, add --build-options=-dont-error-if-large-area-est.');
     }
     const others = PLATFORM_NAMES.filter((other) => other !== this.platform).map((other) => `--platform ${other}`);
     for (const name of this.lostHosts) {

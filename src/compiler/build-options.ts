@@ -25,61 +25,46 @@ const STANDARD_SWITCHES = [
   'g',
 ] as const;
 
-const VENDOR_SWITCHES = [
-  'report',
-  'list-boards',
-  'version',
-  'help',
-  'fp-relaxed',
-  'fpc',
-  'ffp-reassoc',
-  'high-effort',
-  'duplicate-ring',
-  'global-ring',
-  'sw-dimm-partition',
-  'no-hardware-kernel-invocation-queue',
-  'rtl',
-  'fast-compile',
-  'fast-emulator',
-  'legacy-emulator',
-  'save-temps',
-  'O3',
-  'c',
-  'v',
-  'q',
-  'g0',
-  'W',
-] as const;
+const VENDOR_SWITCHES = words(
+  'report list-boards list-board-packages version V help h c rtl v q W',
+  'fp-relaxed fpc ffp-reassoc ffp-reassociate sw-dimm-partition no-hardware-kernel-invocation-queue',
+  'dont-error-if-large-area-est fast-emulator legacy-emulator',
+);
 
 /** Written `-flag=value`, or `--flag value` in the vendor's older releases. */
-const VALUED_FLAGS = [
-  'cl-std',
-  'measured-fmax',
-  'board',
-  'board-package',
-  'no-interleaving',
-  'const-cache-bytes',
-  'fmax',
-  'clock',
-  'seed',
-  'util',
-  'opt-arg',
-  'march',
-  'parallel',
-  'ffp-contract',
-  'hyper-optimized-handshaking',
-  'emulator-channel-depth-model',
-  'o',
-] as const;
+const VALUED_FLAGS = words(
+  'cl-std measured-fmax board board-package no-interleaving const-cache-bytes march ffp-contract o',
+);
 
-const OPTIONALLY_VALUED_FLAGS = ['profile', 'incremental'] as const;
+/** The vendor's flags that change nothing here: most steer Quartus, the simulator or the debugger. */
+const IGNORED = {
+  switches: words(
+    'high-effort high-effort-compile fast-compile incremental-soft-region save-temps tidy O3 Os g0 shared library-debug',
+    'global-ring duplicate-ring force-single-store-ring ring-root-arb-balanced-rw 1x-clk-for-const-cache',
+    'ecc daz no-lms no-env-check no-auto-migrate profile-shared-counters big-endian',
+    'no-accessor-aliasing disable-auto-loop-fusion enable-unequal-tc-fusion',
+  ),
+  valued: words(
+    'fmax clock seed util parallel bsp-flow add-qsf add-ini floorplan timing-failure-mode timing-failure-allowed-slack',
+    'incremental-input-dir incremental-flow incremental-grouping incremental-save-partitions incremental-set-partitions',
+    'hyper-optimized-handshaking emulator-channel-depth-model num-reorder rounding dsp-mode auto-pipeline',
+    'max-mem-percent-with-replication opt-arg llc-arg optllc-arg clang-arg sysinteg-arg',
+  ),
+  optionallyValued: words('profile incremental ghdl time'),
+};
 
 export type Flag = (
   | typeof STANDARD_SWITCHES
   | typeof VENDOR_SWITCHES
   | typeof VALUED_FLAGS
-  | typeof OPTIONALLY_VALUED_FLAGS
+  | (typeof IGNORED)[keyof typeof IGNORED]
 )[number];
+
+type Word<Line> = Line extends `${infer First} ${infer Rest}` ? First | Word<Rest> : Line;
+
+function words<const Line extends string>(...lines: Line[]): (Word<Line> & string)[] {
+  return lines.flatMap((line) => line.split(' ')) as (Word<Line> & string)[];
+}
 
 const POSITIVE_NUMBER = {
   accepts: (value: string) => Number(value) > 0 && /^[\d.]+$/.test(value),
@@ -103,6 +88,9 @@ export interface BuildOptions {
   /** `NAME` or `NAME=VALUE`, in the order given. */
   defines: string[];
   includeFolders: string[];
+  /** `-l` and `-L`. */
+  libraries: string[];
+  libraryFolders: string[];
   /** Every other option by its name without dashes. A switch has the value ''. */
   flags: ReadonlyMap<Flag, string>;
   /** The kernel clock that `-measured-fmax` pins. */
@@ -122,33 +110,47 @@ export function parseBuildOptions(options: string | readonly string[] = ''): Bui
 export function parseCompilerArguments(words: readonly string[]): { options: BuildOptions; inputs: string[] } {
   const defines: string[] = [];
   const includeFolders: string[] = [];
+  const libraries: string[] = [];
+  const libraryFolders: string[] = [];
   const inputs: string[] = [];
   const flags = new Map<Flag, string>();
   for (let position = 0; position < words.length; position++) {
     const word = words[position];
     const nextWord = (): string => {
       const value = words[++position];
-      if (!value || value.startsWith('-')) throw new BuildOptionError(`the build option '${word}' needs a value`);
+      // Flags such as -opt-arg pass another program's flag on.
+      if (!value || (value.startsWith('-') && !word.endsWith('-arg')))
+        throw new BuildOptionError(`the build option '${word}' needs a value`);
       return value;
     };
     if (!word.startsWith('-')) inputs.push(word);
     else if (word.startsWith('-D')) defines.push(checkedDefine(word.slice(2) || nextWord()));
     else if (word.startsWith('-I')) includeFolders.push(word.slice(2) || nextWord());
+    else if (word.startsWith('-L')) libraryFolders.push(word.slice(2) || nextWord());
+    else if (/^-l(?:$|.*\.(?:aoclib|a)$)/.test(word)) libraries.push(word.slice(2) || nextWord());
     else flags.set(...readFlag(word, nextWord));
   }
   const measuredFmaxMHz = flags.has('measured-fmax') ? Number(flags.get('measured-fmax')) : undefined;
-  return { options: { defines, includeFolders, flags, measuredFmaxMHz }, inputs };
+  return { options: { defines, includeFolders, libraries, libraryFolders, flags, measuredFmaxMHz }, inputs };
+}
+
+/** One line for the build log that names the flags with no effect, or ''. */
+export function noteOnIgnoredFlags({ flags }: BuildOptions): string {
+  const ignored = [...flags.keys()].filter((name) => isOneOf(name, Object.values(IGNORED).flat()));
+  const names = ignored.map((name) => `-${name}`).join(', ');
+  return names && `note: ${names} ${ignored.length > 1 ? 'change' : 'changes'} nothing in fpgacl\n`;
 }
 
 function readFlag(word: string, nextWord: () => string): [Flag, string] {
   const [name, ...rest] = word.replace(/^--?/, '').split('=');
   const attached = rest.length > 0 ? rest.join('=') : undefined;
-  if (isOneOf(name, STANDARD_SWITCHES) || isOneOf(name, VENDOR_SWITCHES)) {
+  if (isOneOf(name, [...STANDARD_SWITCHES, ...VENDOR_SWITCHES, ...IGNORED.switches])) {
     if (attached !== undefined) throw new BuildOptionError(`the build option '-${name}' takes no value`);
     return [name, ''];
   }
-  if (isOneOf(name, OPTIONALLY_VALUED_FLAGS)) return [name, attached ?? ''];
-  if (!isOneOf(name, VALUED_FLAGS)) throw new BuildOptionError(`unknown build option '${word}'`);
+  if (isOneOf(name, IGNORED.optionallyValued)) return [name, attached ?? ''];
+  if (!isOneOf(name, [...VALUED_FLAGS, ...IGNORED.valued]))
+    throw new BuildOptionError(`unknown build option '${word}'`);
   const value = attached ?? nextWord();
   if (value === '') throw new BuildOptionError(`the build option '${word}' needs a value`);
   const rule = VALUE_RULES[name];

@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { BuildOptionError, parseBuildOptions, parseCompilerArguments } from '#src/compiler/build-options.js';
+import {
+  BuildOptionError,
+  noteOnIgnoredFlags,
+  parseBuildOptions,
+  parseCompilerArguments,
+} from '#src/compiler/build-options.js';
 
 describe('build options', () => {
   it('reads defines and folders, attached or apart, quoted or bare', () => {
@@ -13,6 +18,17 @@ describe('build options', () => {
     const old = parseBuildOptions('--board pac_a10 --no-interleaving default --fp-relaxed --report --profile');
     assert.deepEqual(old, parseBuildOptions('-board=pac_a10 -no-interleaving=default -fp-relaxed -report -profile'));
     assert.equal(old.flags.get('board'), 'pac_a10');
+  });
+
+  it('tells libraries from flags that start with -l', () => {
+    const { libraries, libraryFolders, flags } = parseBuildOptions('-L . -Llib -l a.aoclib -lb.aoclib -llc-arg=-x');
+    assert.deepEqual([libraries, libraryFolders, flags.get('llc-arg')], [['a.aoclib', 'b.aoclib'], ['.', 'lib'], '-x']);
+  });
+
+  it('names the flags that change nothing, once', () => {
+    const options = parseBuildOptions('-seed=1 -seed=2 --llc-arg -x -fpc -ghdl');
+    assert.equal(noteOnIgnoredFlags(options), 'note: -seed, -llc-arg, -ghdl change nothing in fpgacl\n');
+    assert.equal(noteOnIgnoredFlags(parseBuildOptions('-fpc')), '');
   });
 
   it('pins the clock', () => {

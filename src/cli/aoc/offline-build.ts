@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import type { FpgaBoard } from '../../boards/board.js';
-import { type BuildOptions, type Flag, parseBuildOptions } from '../../compiler/build-options.js';
+import { type BuildOptions, type Flag, noteOnIgnoredFlags, parseBuildOptions } from '../../compiler/build-options.js';
 import { compile, compileObject, linkObjects } from '../../compiler/compile.js';
 import { readProgram } from '../../compiler/ir/read-program.js';
 import { buildDesign, designOptionsOf } from '../../model/design/build-design.js';
@@ -55,7 +55,7 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
     .map((path) => decodeImage(readFileSync(path), board.name));
   const stored = [...earlier.map(({ options }) => options), ...storedWords(given)].join(' ').trim();
   const request = sources.length > 0 ? { ...sourceOf(sources), options: given, macros: boardMacros(board) } : undefined;
-  const logs: string[] = [];
+  const logs = given.flags.has('W') || given.flags.has('q') ? [] : [noteOnIgnoredFlags(given).trimEnd()];
   const irOf = ({ ir, log }: { ir: string; log: string }): string => {
     logs.push(log.trimEnd());
     return ir;

@@ -48,7 +48,8 @@ export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOp
   const latencies = new Latencies(context, units, storage, 'unloaded');
   const planned = schedulePipeline(context, scheduledLatencies);
   const unloaded = schedulePipeline(context, latencies);
-  const groupsInFlight = countGroupsInFlight(context, storage, planned);
+  const maxGroups = storage.some(({ space }) => space === 'local') ? options.maxGroupsInFlight : undefined;
+  const groupsInFlight = Math.min(countGroupsInFlight(context, storage, planned), maxGroups ?? Infinity);
   const memories = storage
     .filter((found) => !isWiring(found))
     .map((found) => buildMemory(context, found, planned, groupsInFlight));

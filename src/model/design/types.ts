@@ -12,6 +12,8 @@ export interface DesignOptions {
   constCacheBytes?: number;
   /** `-march=emulator`: a design that does not fit gets a warning instead of an error. */
   ignoreFit?: boolean;
+  /** Set when RAM is short, for kernels with local memory. */
+  maxGroupsInFlight?: number;
   /** `-w` and `-Werror`. */
   warnings?: 'hide' | 'fail';
 }

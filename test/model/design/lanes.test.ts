@@ -60,7 +60,7 @@ describe('the lanes and units of a design', () => {
         kernels.refusal('lane_chain', ARRIA_10).message,
         /does not fit p385a_sch_ax115: it needs 16,384 DSP blocks, and the chip has 1,518.*arithmetic of kernel 'lane_chain', with 16 SIMD lanes/,
       );
-      assert.equal(kernels.refusal('item_polynomial', ARRIA_10).oversized?.area.dsps, 1600);
+      assert.equal(kernels.design('item_polynomial', ARRIA_10).area.dsps, 1600);
     });
 
     it('only warns of the size under -march=emulator', () => {
