@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { print, table } from '#src/cli/output.js';
-import { formatDuration } from '#src/diagnostics/format.js';
+import { formatDuration } from '#src/support/format.js';
 import { isHeldOut } from './case.js';
 import { CASES } from './cases.js';
 import { plot } from './plot.js';

@@ -6,8 +6,8 @@ import { quote } from 'shell-quote';
 import { type Board, peakBandwidth } from '../boards/board.js';
 import { loadBoard } from '../boards/catalog.js';
 import { type SdkLayout, sdkLayout } from '../bridge/sdk/layout.js';
-import { formatBytes } from '../diagnostics/format.js';
 import { decodeImage } from '../runtime/binary/format.js';
+import { formatBytes } from '../support/format.js';
 
 function setting(name: string): string {
   const value = process.env[name];

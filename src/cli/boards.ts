@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type Board, peakBandwidth } from '../boards/board.js';
 import { DEFAULT_BOARD, listBoards } from '../boards/catalog.js';
-import { formatBytes, formatNumber } from '../diagnostics/format.js';
+import { formatBytes, formatNumber } from '../support/format.js';
 import { print, table, wrap } from './output.js';
 
 function row(board: Board): string[] {

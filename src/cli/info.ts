@@ -3,9 +3,9 @@ import * as constants from '../api/constants.js';
 import { optionsFromEnvironment } from '../api/environment.js';
 import { assumptionsOf, type Board, peakBandwidth } from '../boards/board.js';
 import { DEFAULT_BOARD, loadBoard } from '../boards/catalog.js';
-import { counted, formatBytes, formatDuration, formatNumber } from '../diagnostics/format.js';
 import cl, { CLError, createRuntime, type DriverName } from '../index.js';
 import { DRIVER_NAMES } from '../runtime/options.js';
+import { counted, formatBytes, formatDuration, formatNumber } from '../support/format.js';
 import { print, table, wrap } from './output.js';
 
 type Answers = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
-import { formatNumber } from '../diagnostics/format.js';
 import { requireWritable } from '../diagnostics/writable.js';
 import { createRuntime, type Runtime, writeReport } from '../index.js';
+import { formatNumber } from '../support/format.js';
 import type { Comparison, Replay, Thread } from './forum-thread.js';
 import { table, wrap } from './output.js';
 

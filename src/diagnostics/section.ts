@@ -1,4 +1,4 @@
-import { formatPercent } from './format.js';
+import { formatPercent } from '../support/format.js';
 
 /** Text, or a figure that a page also draws as a bar filled to `share`. */
 export type SectionCell = string | { text: string; share: number };

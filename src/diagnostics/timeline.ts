@@ -1,8 +1,8 @@
 import type { DeviceRecord } from '../runtime/observer.js';
 import type { CommandType } from '../runtime/options.js';
+import { counted, formatBytes, formatPercent } from '../support/format.js';
 import { breakdownOf } from './breakdown.js';
 import type { Diagnostics } from './diagnostics.js';
-import { counted, formatBytes, formatPercent } from './format.js';
 import type { Stamped, Subject } from './history.js';
 import type { SpanData, SpanKind, SpanLabel, TimelineData } from './report/data.js';
 import type { UnitActivity } from './types.js';

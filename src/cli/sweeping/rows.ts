@@ -1,8 +1,8 @@
 import { busyUnits } from '../../diagnostics/explain/attributes.js';
 import { RESOURCE_KEYS } from '../../diagnostics/explain/design.js';
-import { formatDuration, formatNumber, formatPercent } from '../../diagnostics/format.js';
 import type { Section, SectionCell } from '../../diagnostics/section.js';
 import type { FileExplanation } from '../../explore/types.js';
+import { formatDuration, formatNumber, formatPercent } from '../../support/format.js';
 import type { Axis, Setting } from './points.js';
 import type { Outcome } from './worker.js';
 

@@ -1,4 +1,4 @@
-import { formatDuration, formatNumber } from '../format.js';
+import { formatDuration, formatNumber } from '../../support/format.js';
 import { type Section, shareCell } from '../section.js';
 import type { ChannelActivity, Explanation, StageActivity } from '../types.js';
 

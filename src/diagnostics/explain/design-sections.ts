@@ -1,5 +1,5 @@
 import type { SourceLocation } from '../../compiler/ir/types.js';
-import { counted, formatBytes, formatNumber } from '../format.js';
+import { counted, formatBytes, formatNumber } from '../../support/format.js';
 import { type Section, shareCell } from '../section.js';
 import type { AttributeSummary, DesignSummary, KernelSummary, LoopSummary } from '../types.js';
 import { RESOURCE_KEYS, RESOURCES } from './design.js';

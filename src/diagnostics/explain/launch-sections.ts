@@ -1,5 +1,5 @@
 import type { Board } from '../../boards/board.js';
-import { counted, formatBytes, formatDuration, formatNumber } from '../format.js';
+import { counted, formatBytes, formatDuration, formatNumber } from '../../support/format.js';
 import { type Section, type SectionCell, shareCell } from '../section.js';
 import type { ExplainedLaunch, Explanation, UnitActivity } from '../types.js';
 import { ADVICE } from './advice.js';

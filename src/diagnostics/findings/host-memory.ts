@@ -1,8 +1,8 @@
 import { LocalBytes } from '../../runtime/host-bytes.js';
 import type { CommandRecord, HostAccess } from '../../runtime/observer.js';
 import { rectangleBytes, rectangleEnd, rowStart } from '../../runtime/rectangle.js';
+import { counted } from '../../support/format.js';
 import type { PendingSite } from '../call-sites.js';
-import { counted } from '../format.js';
 import { bufferName } from '../names.js';
 import type { FindingLog } from './finding.js';
 

@@ -1,7 +1,7 @@
 import type { BufferAccess, BufferRecord, CommandRecord, LaunchRecord } from '../../runtime/observer.js';
 import { rectangleEnd } from '../../runtime/rectangle.js';
+import { counted } from '../../support/format.js';
 import type { PendingSite } from '../call-sites.js';
-import { counted } from '../format.js';
 import { bufferName, commandName } from '../names.js';
 import type { CallSite } from '../types.js';
 import type { FindingLog } from './finding.js';

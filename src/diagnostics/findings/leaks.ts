@@ -1,6 +1,6 @@
 import type { Handle, HandleKind } from '../../runtime/handles.js';
+import { counted, formatNumber } from '../../support/format.js';
 import type { CallSites, PendingSite } from '../call-sites.js';
-import { counted, formatNumber } from '../format.js';
 import type { FindingLog } from './finding.js';
 
 const MAX_SITES = 64;

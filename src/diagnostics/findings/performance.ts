@@ -1,9 +1,9 @@
 import type { AttributeOutcome, KernelDesign } from '../../model/design/types.js';
 import type { BuildRecord, CommandRecord, DeviceRecord, LaunchRecord } from '../../runtime/observer.js';
 import { rectangleBytes } from '../../runtime/rectangle.js';
+import { counted, formatDuration } from '../../support/format.js';
 import { breakdownOf } from '../breakdown.js';
 import type { CallSites } from '../call-sites.js';
-import { counted, formatDuration } from '../format.js';
 import { bufferName } from '../names.js';
 import type { FindingLog } from './finding.js';
 import type { Step } from './ordering.js';

@@ -1,6 +1,6 @@
 import type { BufferAccess, BufferRecord, CommandRecord } from '../../runtime/observer.js';
 import { rectangleBytes } from '../../runtime/rectangle.js';
-import { counted } from '../format.js';
+import { counted } from '../../support/format.js';
 import { bufferName, commandName } from '../names.js';
 import type { FindingLog } from './finding.js';
 import { usesChannels } from './footprint.js';

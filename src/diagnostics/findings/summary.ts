@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
+import { counted } from '../../support/format.js';
 import { formatSite } from '../call-sites.js';
-import { counted } from '../format.js';
 import type { CallSite, Finding, FindingLevel } from '../types.js';
 import { wrap } from '../wrap.js';
 import { FINDING_LEVELS } from './finding.js';

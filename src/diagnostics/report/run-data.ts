@@ -1,5 +1,6 @@
 import { type Board, peakBandwidth } from '../../boards/board.js';
 import type { BuildRecord } from '../../runtime/observer.js';
+import { counted, formatDuration, formatNumber } from '../../support/format.js';
 import type { Diagnostics } from '../diagnostics.js';
 import { withRange } from '../explain/attributes.js';
 import { channelSections } from '../explain/channel-sections.js';
@@ -8,7 +9,6 @@ import { describeClock, describeKernel, hardwareSections, resourceSection } from
 import { describeLaunch, launchSections } from '../explain/launch-sections.js';
 import { explainCommand } from '../explanation.js';
 import { tallyFindings } from '../findings/summary.js';
-import { counted, formatDuration, formatNumber } from '../format.js';
 import type { KernelTally } from '../history.js';
 import { dispatchTimeline, historyNotes, runTimeline } from '../timeline.js';
 import type { DesignSummary, ExplainedLaunch } from '../types.js';

@@ -20,7 +20,11 @@ export class ChannelKernels {
     loadedAtNs: number,
   ) {
     const designs = new Map(design.kernels.map((kernel) => [kernel.kernel, kernel]));
-    const paceOf = (kernel: Kernel) => device.timing.paceOf(design, designs.get(kernel) ?? design.kernels[0]);
+    const paceOf = (kernel: Kernel) => {
+      const kernelDesign = designs.get(kernel);
+      if (!kernelDesign) throw new Error(`${kernel.name} is not a kernel of the loaded image`);
+      return device.timing.paceOf(design, kernelDesign);
+    };
     this.network = new ChannelNetwork(
       executable,
       { clockMhz: design.clockMhz, loadedAtNs, paceOf },

@@ -1,4 +1,4 @@
-import { counted } from '../../format.js';
+import { counted } from '../../../support/format.js';
 import type { Excerpt, FindingData } from '../data.js';
 import { element } from './dom.js';
 

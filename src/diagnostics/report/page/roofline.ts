@@ -1,5 +1,5 @@
 import type uPlot from 'uplot';
-import { formatNumber } from '../../format.js';
+import { formatNumber } from '../../../support/format.js';
 import type { RooflineData } from '../data.js';
 import { axis, chart, font } from './chart.js';
 import { colour, element } from './dom.js';

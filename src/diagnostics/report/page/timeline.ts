@@ -1,6 +1,6 @@
 import type uPlot from 'uplot';
 import { maxOf, minOf } from '../../../support/collections.js';
-import { formatDuration, formatNumber } from '../../format.js';
+import { formatDuration, formatNumber } from '../../../support/format.js';
 import type { SpanData, SpanLabel, TimelineData } from '../data.js';
 import { axis, chart } from './chart.js';
 import { button, element } from './dom.js';
