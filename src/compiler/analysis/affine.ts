@@ -1,5 +1,5 @@
-import type { Instruction, Parameter, Value, Variable } from '../ir/types.js';
-import { constantOf, type KernelGraph } from './graph.js';
+import type { Instruction, Parameter, Type, Value, Variable } from '../ir/types.js';
+import { type BlockLoop, constantOf, type KernelGraph, type Phi } from './graph.js';
 
 /** A value that is not taken apart any further. */
 export type Atom = Instruction | Parameter | Variable;
@@ -11,6 +11,8 @@ export interface AffineExpr {
 }
 
 const MAX_TERMS = 12;
+const MAX_PASSES = 4;
+const COUNTER_TYPE: Type = { kind: 'int', bits: 32 };
 const NO_TERMS = new Map<Atom, number>();
 const WORD = 2 ** 32;
 
@@ -31,6 +33,10 @@ export function combine(first: AffineExpr, second: AffineExpr, scale: number): A
   return { offset, terms };
 }
 
+export function atomic(atom: Atom): AffineExpr {
+  return { offset: 0, terms: new Map([[atom, 1]]) };
+}
+
 function scaled(form: AffineExpr, scale: number): AffineExpr {
   return combine({ offset: 0, terms: NO_TERMS }, form, scale);
 }
@@ -40,19 +46,39 @@ export class AffineExprs {
   private readonly forms: AffineExpr[] = [];
   private readonly atomNumbers = new Map<Atom, number>();
   private readonly named = new Map<string, Instruction>();
+  /** What each counter adds in an iteration, where that is a constant. */
+  private readonly steps = new Map<Instruction, number>();
+  private readonly counters = new Map<BlockLoop, Instruction>();
 
-  constructor(graph: KernelGraph) {
-    for (const instruction of graph.instructions) {
-      if (instruction.type.kind !== 'int' && instruction.type.kind !== 'pointer') continue;
-      const form = this.derive(instruction);
-      if (form && form.terms.size <= MAX_TERMS && Number.isFinite(form.offset)) this.forms[instruction.index] = form;
+  constructor(private readonly graph: KernelGraph) {
+    // Counters show once the loop's body is known, and what trails a counter shows once the counters are.
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      this.forms.length = 0;
+      for (const instruction of graph.instructions) {
+        if (instruction.type.kind !== 'int' && instruction.type.kind !== 'pointer') continue;
+        const form = this.derive(instruction);
+        if (form && form.terms.size <= MAX_TERMS && Number.isFinite(form.offset)) this.forms[instruction.index] = form;
+      }
+      if (!this.findSteps()) break;
     }
+  }
+
+  /** The atom that stands for the number of the loop's iteration, from 0. Every counter is written in terms of it. */
+  iterationOf(loop: BlockLoop): Instruction {
+    let counter = this.counters.get(loop);
+    if (!counter) {
+      const { index, block } =
+        loop.header.instructions.find((phi) => this.steps.has(phi)) ?? loop.header.instructions[0];
+      counter = { kind: 'instruction', op: 'phi', incoming: [], operands: [], type: COUNTER_TYPE, index, block };
+      this.counters.set(loop, counter);
+    }
+    return counter;
   }
 
   of(value: Value): AffineExpr {
     if (value.kind === 'variable') return { offset: value.offset, terms: new Map([[value.variable, 1]]) };
     if (value.kind === 'instruction' && this.forms[value.index]) return this.forms[value.index];
-    if (value.kind === 'instruction' || value.kind === 'parameter') return { offset: 0, terms: new Map([[value, 1]]) };
+    if (value.kind === 'instruction' || value.kind === 'parameter') return atomic(value);
     return { offset: constantOf(value) ?? 0, terms: NO_TERMS };
   }
 
@@ -72,13 +98,20 @@ export class AffineExprs {
       case 'add':
         return combine(this.of(first), this.of(second), 1);
       case 'or':
-        return instruction.disjoint ? combine(this.of(first), this.of(second), 1) : undefined;
+        return instruction.disjoint || this.joinsFields(first, second) || this.joinsFields(second, first)
+          ? combine(this.of(first), this.of(second), 1)
+          : undefined;
       case 'sub':
         return combine(this.of(first), this.of(second), -1);
       case 'xor':
         return constant === -1 ? combine(this.of(second), this.of(first), -1) : undefined;
       case 'mul':
-        return constant === undefined ? this.sameProduct(instruction) : scaled(this.of(first), constant);
+        return this.product(instruction);
+      case 'call':
+        if (instruction.name === 'mul24') return this.product(instruction);
+        return instruction.name === 'mad24'
+          ? combine(this.product(instruction), this.of(instruction.operands[2]), 1)
+          : undefined;
       case 'shl':
         return constant === undefined ? undefined : scaled(this.of(first), 2 ** constant);
       case 'ashr':
@@ -94,9 +127,7 @@ export class AffineExprs {
       case 'addrspacecast':
         return this.of(first);
       case 'phi':
-        return new Set(instruction.operands.map((operand) => this.nameOf(operand))).size === 1
-          ? this.of(first)
-          : undefined;
+        return this.derivePhi(instruction);
       case 'address': {
         const base = this.of(first);
         return instruction.scales.reduce(
@@ -114,29 +145,85 @@ export class AffineExprs {
     }
   }
 
+  private derivePhi(phi: Phi): AffineExpr | undefined {
+    const loop = this.graph.carryingLoop(phi);
+    if (!loop) return this.commonForm(phi.operands);
+    const step = this.steps.get(phi);
+    const initial = this.commonForm(this.graph.splitPhi(phi, loop).initial);
+    return step === undefined || !initial ? undefined : combine(initial, atomic(this.iterationOf(loop)), step);
+  }
+
+  private commonForm(values: Value[]): AffineExpr | undefined {
+    return new Set(values.map((value) => this.nameOf(value))).size === 1 ? this.of(values[0]) : undefined;
+  }
+
+  /**
+   * Finds counters, and values that trail one by an iteration. LLVM makes those when it folds a load before the loop
+   * and one at the end of its body into one at the top.
+   */
+  private findSteps(): boolean {
+    const known = this.steps.size;
+    for (const loop of this.graph.flow.loops) {
+      for (const phi of loop.header.instructions) {
+        if (phi.op !== 'phi' || this.steps.has(phi) || !['int', 'pointer'].includes(phi.type.kind)) continue;
+        const operands = this.graph.splitPhi(phi, loop);
+        const [initial, next] = [this.commonForm(operands.initial), this.commonForm(operands.next)];
+        if (!initial || !next) continue;
+        const [added, gained] = [combine(next, atomic(phi), -1), combine(next, initial, -1)];
+        const counter = this.counters.get(loop);
+        if (added.terms.size === 0) this.steps.set(phi, added.offset);
+        else if (counter && gained.terms.size === 1 && gained.terms.get(counter) === gained.offset)
+          this.steps.set(phi, gained.offset);
+      }
+    }
+    return this.steps.size > known;
+  }
+
   /** Two calls of `get_global_id(0)` are one atom. */
   private sameQuery(instruction: Instruction & { op: 'workItem' }): AffineExpr | undefined {
     const dimensions = instruction.operands.map(constantOf);
     if (dimensions.includes(undefined)) return undefined;
-    return this.earlierTwin(`${instruction.query} ${dimensions}`, instruction);
+    return this.sharedAtom(`${instruction.query} ${dimensions}`, instruction);
   }
 
   /** So are two products of the same factors, which LLVM leaves on the two sides of a branch. */
-  private sameProduct(instruction: Instruction): AffineExpr | undefined {
-    const factors = instruction.operands.map((operand) => this.nameOf(operand));
-    return this.earlierTwin(factors.sort().join(' times '), instruction);
+  private product(instruction: Instruction): AffineExpr {
+    const { kind, index, type, block } = instruction;
+    const operands = instruction.operands.slice(0, 2);
+    const [left, right] = operands.map((operand) => this.of(operand));
+    if (right.terms.size === 0) return scaled(left, right.offset);
+    if (left.terms.size === 0) return scaled(right, left.offset);
+    const name = operands.map((operand) => this.nameOf(operand)).sort();
+    return this.sharedAtom(name.join(' times '), { kind, op: 'mul', index, type, block, operands });
   }
 
-  private earlierTwin(name: string, instruction: Instruction): AffineExpr | undefined {
-    const earlier = this.named.get(name);
-    if (!earlier) this.named.set(name, instruction);
-    return earlier && this.of(earlier);
+  /** In `row << 10 | column`, a counter or an id is taken to fit in the low bits that the shift has cleared. */
+  private joinsFields(high: Value, low: Value): boolean {
+    const [upper, lower] = [this.of(high), this.of(low)];
+    const counts = (atom: Atom): boolean =>
+      isInstruction(atom) && (atom.op === 'workItem' || this.graph.carryingLoop(atom) !== undefined);
+    const field = Math.min(...[upper.offset, ...upper.terms.values()].filter(Boolean).map(lowestBitOf));
+    const fits =
+      lower.offset >= 0 &&
+      lower.offset < field &&
+      [...lower.terms].every(([atom, scale]) => counts(atom) && scale > 0 && scale < field);
+    return upper.terms.size > 0 && lower.terms.size > 0 && fits;
+  }
+
+  private sharedAtom(name: string, atom: Instruction): AffineExpr {
+    const earliest = this.named.get(name) ?? atom;
+    this.named.set(name, earliest);
+    return atomic(earliest);
   }
 
   private nameOf(value: Value): string {
     const form = this.of(value);
     return `${this.keyOf(form)}+${form.offset}`;
   }
+}
+
+function lowestBitOf(value: number): number {
+  return Number(BigInt(value) & -BigInt(value));
 }
 
 function isMultiple({ offset, terms }: AffineExpr, divisor: number): boolean {

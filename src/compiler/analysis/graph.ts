@@ -34,6 +34,7 @@ export class KernelGraph {
   private readonly remainders: Set<Block>;
   private readonly users: Instruction[][] = [];
   private readonly spans = new Map<BlockLoop, [number, number]>();
+  private readonly guards = new Map<Block, Instruction[]>();
   private readonly controllers = new Map<Block, Instruction[]>();
 
   constructor(readonly kernel: Kernel) {
@@ -120,6 +121,32 @@ export class KernelGraph {
       this.controllers.set(block, branches);
     }
     return branches;
+  }
+
+  /** The forward branches on which it depends whether a block runs: its control dependences, followed to the entry. */
+  guardsOf(block: Block): Instruction[] {
+    let guards = this.guards.get(block);
+    if (!guards) {
+      const above = this.flow.immediateDominator(block);
+      const own = above && this.canBypass(above, block) ? this.controllersOf(block) : [];
+      guards = [...(above ? this.guardsOf(above) : []), ...own];
+      this.guards.set(block, guards);
+    }
+    return guards;
+  }
+
+  /** Whether some path from `top` reaches the kernel's end, or the next iteration of its loop, without `block`. */
+  private canBypass(top: Block, block: Block): boolean {
+    const loop = this.flow.loopOf(block);
+    const reached = new Set([top]);
+    for (const { successors } of reached) {
+      if (successors.length === 0) return true;
+      for (const next of successors.filter((successor) => successor !== block)) {
+        if (next === loop?.header) return true;
+        reached.add(next);
+      }
+    }
+    return false;
   }
 
   private orderBlocks(): Block[] {

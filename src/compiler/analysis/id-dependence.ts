@@ -8,7 +8,7 @@ export type IdDependence = number;
 export const LOCAL_X = 0b000_001;
 export const GROUP_X = 0b001_000;
 export const ANY_ID: IdDependence = 0b111_111;
-const ANY_LOCAL_ID: IdDependence = 0b000_111;
+export const ANY_LOCAL_ID: IdDependence = 0b000_111;
 /** SIMD lanes are work-items that are neighbours in x. */
 const LANE: IdDependence = LOCAL_X;
 /** Loop iterations and the contents of memory. */

@@ -1,5 +1,5 @@
-import type { Instruction } from '../ir/types.js';
-import { type AffineExpr, type AffineExprs, type Atom, combine, isInstruction } from './affine.js';
+import type { Instruction, IntegerPredicate } from '../ir/types.js';
+import { type AffineExpr, type AffineExprs, type Atom, atomic, combine, isInstruction } from './affine.js';
 import type { BlockLoop, KernelGraph } from './graph.js';
 import type { IdDependences } from './id-dependence.js';
 
@@ -22,6 +22,13 @@ function powerOfTwoFactor(value: number): number {
   return low === 0 ? BEST_ALIGNMENT : low & -low;
 }
 
+/** Whether a comparison is true, given its left side less its right. */
+function holds(predicate: IntegerPredicate, gap: number): boolean {
+  const relation = predicate.slice(-2);
+  if (gap === 0) return ['eq', 'le', 'ge'].includes(relation);
+  return relation === 'ne' || relation.startsWith(gap < 0 ? 'l' : 'g');
+}
+
 function isLaneId(atom: Instruction): boolean {
   return atom.op === 'workItem' && (atom.query === 'global_id' || atom.query === 'local_id');
 }
@@ -31,10 +38,14 @@ export class Strides {
   private readonly inductions = new Map<Instruction, Induction>();
 
   constructor(
-    graph: KernelGraph,
+    private readonly graph: KernelGraph,
     private readonly forms: AffineExprs,
     private readonly idDependences: IdDependences,
   ) {
+    const constant = (offset: number): AffineExpr => ({ offset, terms: new Map() });
+    for (const loop of graph.flow.loops) {
+      this.inductions.set(forms.iterationOf(loop), { loop, initial: constant(0), step: constant(1) });
+    }
     for (const phi of graph.instructions) {
       const loop = graph.carryingLoop(phi);
       if (!loop || phi.op !== 'phi') continue;
@@ -63,6 +74,34 @@ export class Strides {
       if (induction?.loop !== loop) return undefined;
       return induction.step.terms.size > 0 ? Infinity : induction.step.offset;
     });
+  }
+
+  /** How many iterations each invocation of the loop runs, if that is a constant. */
+  tripCountOf(loop: BlockLoop): number | undefined {
+    const [exit, ...others] = this.graph.exitsOf(loop);
+    const test = exit?.operands[0];
+    if (others.length > 0 || exit?.op !== 'br' || test?.kind !== 'instruction' || test.op !== 'icmp') return undefined;
+    const gap = combine(this.forms.of(test.operands[0]), this.forms.of(test.operands[1]), -1);
+    const step = this.acrossIterations(gap, loop);
+    const { offset, terms } = this.inFirstIteration(gap, loop);
+    if (terms.size > 0 || step === 0 || !Number.isFinite(step)) return undefined;
+    // The test can change its answer only where the gap passes zero.
+    const staysIf = loop.blocks.has(exit.block.successors[0]);
+    const leaves = (trip: number): boolean => holds(test.predicate, offset + trip * step) !== staysIf;
+    const crossing = Math.max(0, Math.floor(-offset / step));
+    const last = [0, crossing, crossing + 1].find(leaves);
+    return last === undefined ? undefined : last + 1;
+  }
+
+  /** The form with the loop's counters at their starting values. */
+  inFirstIteration(form: AffineExpr, loop: BlockLoop): AffineExpr {
+    let first = form;
+    for (const [atom, coefficient] of form.terms) {
+      const induction = isInstruction(atom) ? this.inductions.get(atom) : undefined;
+      if (induction?.loop !== loop) continue;
+      first = combine(first, combine(induction.initial, atomic(atom), -1), coefficient);
+    }
+    return first;
   }
 
   /** The greatest power of two known to divide the form's value in the first of `simd` lanes. */

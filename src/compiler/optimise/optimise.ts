@@ -23,6 +23,7 @@ const KEEP_THE_HARDWARE = [
   '-enable-load-pre=false',
   '-jump-threading-threshold=0',
   '-keep-loops=true',
+  '-sink-common-insts=false',
   '-pragma-unroll-threshold=0',
   '-unroll-partial-threshold=0',
   '-unroll-allow-peeling=false',

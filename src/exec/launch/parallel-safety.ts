@@ -130,7 +130,6 @@ function separatingIds({ forms, idDependences }: KernelAnalysis, offset: AffineE
 }
 
 function keepsIdsApart(atom: Instruction): boolean {
-  if (atom.op === 'call') return atom.name === 'mul24' || atom.name === 'mad24';
   // LLVM writes the sign extension of an index as a left shift by 32 and a right shift by about as much.
   if (atom.op === 'ashr') return (constantOf(atom.operands[1]) ?? 0) >= MIN_EXTENDING_SHIFT && sizeOf(atom.type) === 8;
   return ['add', 'sub', 'mul', 'shl', 'address', 'phi'].includes(atom.op);

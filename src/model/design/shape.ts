@@ -49,7 +49,7 @@ export function shapeOf(analysis: Analysis, log: BuildLog): Shape {
   const declared = required ?? tripleAttribute(attributes, 'max_work_group_size');
   const maxGlobalWorkDim = numberAttribute(attributes, 'max_global_work_dim') ?? 3;
   const seesRange = barrier || queries.some((query) => query !== 'compute_id');
-  const isNdrange = maxGlobalWorkDim > 0 && (seesRange || product(declared ?? []) > 1);
+  const isNdrange = !attributes.has('task') && maxGlobalWorkDim > 0 && (seesRange || product(declared ?? []) > 1);
 
   const implied = barrier ? BARRIER_GROUP_SIZE : UNLIMITED_GROUP_SIZE;
   const maxGroupSize = isNdrange ? Math.min(product(declared ?? [implied]), UNLIMITED_GROUP_SIZE) : 1;

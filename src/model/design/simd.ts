@@ -1,3 +1,6 @@
+import type { BlockLoop } from '../../compiler/analysis/graph.js';
+import { type IdDependence, LOCAL_X } from '../../compiler/analysis/id-dependence.js';
+import type { Instruction } from '../../compiler/ir/types.js';
 import { isPowerOfTwo } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
 import type { BuildLog } from './build-log.js';
@@ -11,6 +14,16 @@ export interface SimdChoice {
 }
 
 const MAX_SIMD_WIDTH = 16;
+const DIVERGENCES = {
+  exit: {
+    reason: 'can end at different times in different lanes',
+    advice: 'Give the loop the same trip count in every work-item and guard its body with an if, or use compute units.',
+  },
+  guard: {
+    reason: 'runs in some lanes and not in others',
+    advice: 'Run the loop in every work-item and move the if inside it, or use compute units.',
+  },
+};
 
 /** Applies `num_simd_work_items` as far as the kernel allows, with a warning when that is less than asked. */
 export function chooseSimd(analysis: Analysis, shape: Shape, log: BuildLog): SimdChoice {
@@ -35,7 +48,19 @@ export function chooseSimd(analysis: Analysis, shape: Shape, log: BuildLog): Sim
   return { asked, built, shortfall };
 }
 
-function findObstacle({ graph, idDependences }: Analysis, shape: Shape, asked: number): SimdChoice['shortfall'] {
+/** How work-items that differ in the given ids can part ways at a loop, if they can. */
+export function divergenceOf(
+  { graph, idDependences }: Analysis,
+  loop: BlockLoop,
+  ids: IdDependence,
+): keyof typeof DIVERGENCES | undefined {
+  const differs = (branch: Instruction): boolean => (idDependences.of(branch) & ids) !== 0;
+  if (graph.exitsOf(loop).some(differs)) return 'exit';
+  return graph.guardsOf(loop.header).some(differs) ? 'guard' : undefined;
+}
+
+function findObstacle(analysis: Analysis, shape: Shape, asked: number): SimdChoice['shortfall'] {
+  const { graph } = analysis;
   if (!isPowerOfTwo(asked)) return { reason: 'the width is not a power of two', advice: 'Ask for 2, 4, 8 or 16.' };
   if (!shape.requiredGroupSize) {
     return {
@@ -44,16 +69,12 @@ function findObstacle({ graph, idDependences }: Analysis, shape: Shape, asked: n
     };
   }
   // A forward branch becomes a predicate for each lane, but all lanes go round a loop together.
-  const divergent = graph.flow.loops.find((loop) =>
-    graph.exitsOf(loop).some((exit) => idDependences.differsByLane(exit)),
-  );
-  if (divergent) {
-    const line = divergent.header.loop?.location?.line;
-    return {
-      reason: `branching is work-item dependent: the loop${line ? ` at line ${line}` : ''} can end at different times in different lanes`,
-      advice:
-        'Give the loop the same trip count in every work-item and guard its body with an if, or use compute units.',
-    };
+  for (const loop of graph.flow.loops) {
+    const divergence = divergenceOf(analysis, loop, LOCAL_X);
+    if (!divergence) continue;
+    const line = loop.header.loop?.location?.line;
+    const { reason, advice } = DIVERGENCES[divergence];
+    return { reason: `branching is work-item dependent: the loop${line ? ` at line ${line}` : ''} ${reason}`, advice };
   }
   if (graph.flow.reducible) return undefined;
   return { reason: 'a goto jumps into the middle of a loop', advice: 'Write the loop with for or while.' };

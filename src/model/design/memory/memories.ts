@@ -1,5 +1,6 @@
 import type { FpgaBoard } from '../../../boards/board.js';
 import type { Access } from '../../../compiler/analysis/accesses.js';
+import { ANY_LOCAL_ID } from '../../../compiler/analysis/id-dependence.js';
 import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
 import { maxOf, minOf, sumOf } from '../../../support/collections.js';
@@ -8,6 +9,7 @@ import { type Inventory, priceOf, ramBlocksFor } from '../area/parts.js';
 import { acrossLanes, type KernelContext } from '../context.js';
 import type { Schedule } from '../scheduling/schedule.js';
 import { BARRIER_GROUP_SIZE, numberAttribute } from '../shape.js';
+import { divergenceOf } from '../simd.js';
 import type { OnChipMemory } from '../types.js';
 import { type BankingLimits, chooseBanking, type Request } from './banking.js';
 import type { Storage } from './storage.js';
@@ -44,7 +46,7 @@ export function bundlesInGroup({ shape, simd }: KernelContext): number {
 
 /** Enough work-groups to fill the pipeline while one more waits at each barrier, as far as local memory allows. */
 export function countGroupsInFlight(context: KernelContext, storage: Storage[], schedule: Schedule): number {
-  const { graph, shape, board, idDependences, log } = context;
+  const { graph, shape, board, log } = context;
   const local = storage.filter(({ space }) => space === 'local');
   if (!shape.hasBarrier && local.length === 0) return Infinity;
   if (shape.style === 'single-work-item') return 1;
@@ -52,7 +54,7 @@ export function countGroupsInFlight(context: KernelContext, storage: Storage[], 
   const overtakes = graph.flow.loops.some((loop) => {
     const [, end] = graph.spanOf(loop);
     const beforeBarrier = barriers.some((barrier) => graph.positions[barrier.index] >= end);
-    return beforeBarrier && graph.exitsOf(loop).some((exit) => idDependences.differsByLane(exit));
+    return beforeBarrier && divergenceOf(context, loop, ANY_LOCAL_ID) !== undefined;
   });
   if (overtakes) {
     log.warn(
