@@ -28,7 +28,3 @@ export function isPowerOfTwo(value: number): boolean {
 export function clamp(value: number, min: number, max: number): number {
   return Math.max(min, Math.min(value, max));
 }
-
-export function figure(count: number): string {
-  return count.toLocaleString('en-US');
-}

@@ -36,6 +36,13 @@ describe('what release 0.1.0 promised', () => {
     for (const [part, names] of Object.entries(released.library)) assertKept(names, now[part]);
   });
 
+  it('has only calls and constants on the default export, so that no helper becomes a promise by accident', () => {
+    assert.deepEqual(
+      Object.keys(cl).filter((name) => !/^(cl[A-Z]|CL_)/.test(name)),
+      [],
+    );
+  });
+
   it('keeps the exported types, and declares them without internal classes', () => {
     mkdirSync(join(folder, 'node_modules'));
     symlinkSync(root, join(folder, 'node_modules', 'fpgacl'));

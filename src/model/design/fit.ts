@@ -1,6 +1,6 @@
 import type { Board, FpgaBoard, FpgaFamily } from '../../boards/board.js';
 import { maxOf } from '../../support/collections.js';
-import { figure } from '../../support/numbers.js';
+import { formatNumber } from '../../support/format.js';
 import { DesignError } from './errors.js';
 import type { Area, AreaComponent, BuildMessage, Design, DesignOptions } from './types.js';
 
@@ -72,8 +72,10 @@ function findExcesses({ area, available, kernels, channels }: Design, board: Boa
     .filter((resource) => area[resource] > available[resource])
     .map((resource) => {
       const largest = users.toSorted((a, b) => b.area[resource] - a.area[resource]).at(0);
-      const share = largest ? `. The largest share, ${figure(largest.area[resource])}, is for ${largest.name}` : '';
-      const needs = `${figure(area[resource])} ${RESOURCE_NAMES[resource]}, and the chip has ${figure(available[resource])}`;
+      const share = largest
+        ? `. The largest share, ${formatNumber(largest.area[resource])}, is for ${largest.name}`
+        : '';
+      const needs = `${formatNumber(area[resource])} ${RESOURCE_NAMES[resource]}, and the chip has ${formatNumber(available[resource])}`;
       const certain = area[resource] > available[resource] * (1 + ESTIMATE_ERROR);
       return {
         severity: certain ? 'error' : 'warning',

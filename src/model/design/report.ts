@@ -1,5 +1,5 @@
 import type { SourceLocation } from '../../compiler/ir/types.js';
-import { figure } from '../../support/numbers.js';
+import { formatNumber } from '../../support/format.js';
 import type { Area, Design, KernelDesign, LoadStoreUnit, LoopDesign, LoopLimit, OnChipMemory } from './types.js';
 
 const RULE = `+${'-'.repeat(40)}+${'-'.repeat(27)}+`;
@@ -42,7 +42,7 @@ function areaLines(design: Design): string[] {
     name.padEnd(width) + cells.map((cell) => cell.padStart(11)).join('');
   return [
     line('', ['ALMs', 'RAMs', 'DSPs']),
-    ...rows.map(([name, { alms, ramBlocks, dsps }]) => line(name, [alms, ramBlocks, dsps].map(figure))),
+    ...rows.map(([name, { alms, ramBlocks, dsps }]) => line(name, [alms, ramBlocks, dsps].map(formatNumber))),
   ];
 }
 
@@ -86,7 +86,7 @@ function unitLine({ kernel }: KernelDesign, unit: LoadStoreUnit): string {
 }
 
 function memoryLine(memory: OnChipMemory): string {
-  const subject = `Memory ${memory.name} (${memory.space}, ${figure(memory.bytes)} bytes)`;
+  const subject = `Memory ${memory.name} (${memory.space}, ${formatNumber(memory.bytes)} bytes)`;
   if (memory.implementation === 'registers') return `${subject}: registers`;
   const facts = [`${memory.banks} x ${8 * memory.bankWidthBytes}-bit banks`];
   if (memory.replicas > 1) facts.push(`${memory.replicas} replicas`);
@@ -103,7 +103,7 @@ function kernelLines(design: KernelDesign): string[] {
   const unrolled = design.kernel.unrollings.filter(({ complete }) => complete);
   const details = [
     `Compute units: ${design.computeUnits}${differs}`,
-    `Pipeline depth: ${figure(design.depthCycles)} cycles`,
+    `Pipeline depth: ${formatNumber(design.depthCycles)} cycles`,
     ...design.loops.filter(({ parent }) => !parent).flatMap(loopLines),
     ...unrolled.map(({ location, factor }) => `Loop at ${placeOf(location)}: fully unrolled, ${factor} times`),
     ...design.loadStoreUnits.filter(({ remainder }) => !remainder).map((unit) => unitLine(design, unit)),
