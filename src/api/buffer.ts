@@ -31,8 +31,8 @@ function checkedBufferSize(given: unknown): number {
 /** It takes device memory only at its first use, which is also when `hostMemory`'s contents are uploaded. */
 export const clCreateBuffer = entry(
   'clCreateBuffer',
-  (handle: CLContext, memoryFlags: number, bytes: number, hostMemory?: Nullable<HostMemory>): CLBuffer => {
-    const context = checked('context', handle);
+  (contextHandle: CLContext, memoryFlags: number, bytes: number, hostMemory?: Nullable<HostMemory>): CLBuffer => {
+    const context = checked('context', contextHandle);
     const flags = checkedMemoryFlags(memoryFlags, KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER | PLACEMENT);
     const size = checkedBufferSize(bytes);
     const largest = Math.max(...context.devices.map((device) => deviceAnswer(device, c.CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
@@ -69,8 +69,13 @@ function inheritFlags(own: number, parent: number): number {
 
 export const clCreateSubBuffer = entry(
   'clCreateSubBuffer',
-  (handle: CLBuffer, memoryFlags: number, createType: number, region: { origin: number; size: number }): CLBuffer => {
-    const parent = checked('buffer', handle);
+  (
+    bufferHandle: CLBuffer,
+    memoryFlags: number,
+    createType: number,
+    region: { origin: number; size: number },
+  ): CLBuffer => {
+    const parent = checked('buffer', bufferHandle);
     if (parent.parent) throw new CLError('CL_INVALID_MEM_OBJECT', `${parent} is itself a sub-buffer`);
     const flags = inheritFlags(checkedMemoryFlags(memoryFlags, KERNEL_ACCESS | HOST_ACCESS | PLACEMENT), parent.flags);
     if (createType !== c.CL_BUFFER_CREATE_TYPE_REGION)
@@ -94,8 +99,12 @@ export const clCreateSubBuffer = entry(
 
 export const clSetMemObjectDestructorCallback = entry(
   'clSetMemObjectDestructorCallback',
-  <Data = undefined>(handle: CLBuffer, notify: (buffer: CLBuffer, userData: Data) => void, userData?: Data): void => {
-    const buffer = checked('buffer', handle);
+  <Data = undefined>(
+    bufferHandle: CLBuffer,
+    notify: (buffer: CLBuffer, userData: Data) => void,
+    userData?: Data,
+  ): void => {
+    const buffer = checked('buffer', bufferHandle);
     const callback = checkedCallback(notify);
     buffer.destructors.push(() => callback(buffer, userData as Data));
   },

@@ -28,13 +28,13 @@ function buildBinary(program: Program, device: Device, options: string): DeviceP
 export const clBuildProgram = entry(
   'clBuildProgram',
   <Data = undefined>(
-    handle: CLProgram,
+    programHandle: CLProgram,
     deviceList?: Devices,
     buildOptions?: Nullable<string>,
     notify?: Nullable<BuildNotify<Data>>,
     userData?: Data,
   ): void => {
-    const program = checked('program', handle);
+    const program = checked('program', programHandle);
     const devices = chosenDevices(program, deviceList);
     const done = buildCallback(notify, userData);
     requireNoKernels(program);
@@ -80,7 +80,7 @@ function headersOf(
 export const clCompileProgram = entry(
   'clCompileProgram',
   <Data = undefined>(
-    handle: CLProgram,
+    programHandle: CLProgram,
     deviceList?: Devices,
     compileOptions?: Nullable<string>,
     headerPrograms?: Nullable<readonly CLProgram[]>,
@@ -88,7 +88,7 @@ export const clCompileProgram = entry(
     notify?: Nullable<BuildNotify<Data>>,
     userData?: Data,
   ): void => {
-    const program = checked('program', handle);
+    const program = checked('program', programHandle);
     const devices = chosenDevices(program, deviceList);
     const headers = headersOf(headerPrograms, headerNames);
     const done = buildCallback(notify, userData);
@@ -119,14 +119,14 @@ function partsFor(device: Device, programs: readonly Program[]): ImageContents[]
 export const clLinkProgram = entry(
   'clLinkProgram',
   <Data = undefined>(
-    handle: CLContext,
+    contextHandle: CLContext,
     deviceList: Devices,
     linkOptions: Nullable<string>,
     inputs: readonly CLProgram[],
     notify?: Nullable<BuildNotify<Data>>,
     userData?: Data,
   ): CLProgram => {
-    const context = checked('context', handle);
+    const context = checked('context', contextHandle);
     const devices = chosenDevices(context, deviceList);
     const programs = checkedList('program', inputs);
     const done = buildCallback(notify, userData);

@@ -22,8 +22,8 @@ export const clCreateUserEvent = entry(
   (context: CLContext): CLEvent => new UserEvent(checked('context', context)),
 );
 
-export const clSetUserEventStatus = entry('clSetUserEventStatus', (handle: CLEvent, status: number): void => {
-  const event = checked('event', handle);
+export const clSetUserEventStatus = entry('clSetUserEventStatus', (eventHandle: CLEvent, status: number): void => {
+  const event = checked('event', eventHandle);
   const { core, context } = event;
   const isUserEvent = event instanceof UserEvent;
   if (!isUserEvent && driverOf(context).checksUserEvents)
@@ -42,12 +42,12 @@ export const clSetUserEventStatus = entry('clSetUserEventStatus', (handle: CLEve
 export const clSetEventCallback = entry(
   'clSetEventCallback',
   <Data = undefined>(
-    handle: CLEvent,
+    eventHandle: CLEvent,
     status: number,
     notify: (event: CLEvent, status: number, userData: Data) => void,
     userData?: Data,
   ): void => {
-    const event = checked('event', handle);
+    const event = checked('event', eventHandle);
     const callback = checkedCallback(notify);
     if (status !== c.CL_SUBMITTED && status !== c.CL_RUNNING && status !== c.CL_COMPLETE)
       throw new CLError(

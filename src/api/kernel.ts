@@ -20,8 +20,8 @@ function sameEverywhere(program: Program, definition: KernelDefinition): boolean
     .every((kernels) => signatureOf(kernels.get(definition.name)) === signatureOf(definition));
 }
 
-export const clCreateKernel = entry('clCreateKernel', (handle: CLProgram, name: string): CLKernel => {
-  const program = checked('program', handle);
+export const clCreateKernel = entry('clCreateKernel', (programHandle: CLProgram, name: string): CLKernel => {
+  const program = checked('program', programHandle);
   const [kernels] = executablesOf(program);
   if (typeof name !== 'string')
     throw new CLError('CL_INVALID_VALUE', `a kernel's name is a string, not ${shown(name)}`);
@@ -38,8 +38,8 @@ export const clCreateKernel = entry('clCreateKernel', (handle: CLProgram, name: 
   return new Kernel(program, definition);
 });
 
-export const clCreateKernelsInProgram = entry('clCreateKernelsInProgram', (handle: CLProgram): CLKernel[] => {
-  const program = checked('program', handle);
+export const clCreateKernelsInProgram = entry('clCreateKernelsInProgram', (programHandle: CLProgram): CLKernel[] => {
+  const program = checked('program', programHandle);
   const definitions = [...executablesOf(program)[0].values()];
   return definitions
     .filter((definition) => sameEverywhere(program, definition))
@@ -49,8 +49,8 @@ export const clCreateKernelsInProgram = entry('clCreateKernelsInProgram', (handl
 /** A number or bigint is converted to the parameter's type. The bytes of an array are copied at once. */
 export const clSetKernelArg = entry(
   'clSetKernelArg',
-  (handle: CLKernel, index: number, value: KernelArgument): void => {
-    const kernel = checked('kernel', handle);
+  (kernelHandle: CLKernel, index: number, value: KernelArgument): void => {
+    const kernel = checked('kernel', kernelHandle);
     kernel.setArgument(checkedArgumentIndex(kernel, index), argumentValue(kernel, index, value));
   },
 );

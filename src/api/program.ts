@@ -23,8 +23,8 @@ function textOf(piece: unknown): string {
 /** The strings are joined as they are. A file's bytes may stand for a string. */
 export const clCreateProgramWithSource = entry(
   'clCreateProgramWithSource',
-  (handle: CLContext, strings: readonly (string | Uint8Array)[]): CLProgram => {
-    const context = checked('context', handle);
+  (contextHandle: CLContext, strings: readonly (string | Uint8Array)[]): CLProgram => {
+    const context = checked('context', contextHandle);
     if (!Array.isArray(strings) || strings.length === 0)
       throw new CLError('CL_INVALID_VALUE', `expected an array of source strings, and got ${shown(strings)}`);
     return new Program(context, context.devices, 'source', Array.from(strings, textOf).join(''));
@@ -52,12 +52,12 @@ function readBinary(context: Context, device: Device, given: unknown): DevicePro
 export const clCreateProgramWithBinary = entry(
   'clCreateProgramWithBinary',
   (
-    handle: CLContext,
+    contextHandle: CLContext,
     deviceList: readonly CLDevice[],
     binaries: readonly HostMemory[],
     binaryStatus?: Nullable<{ [index: number]: number }>,
   ): CLProgram => {
-    const context = checked('context', handle);
+    const context = checked('context', contextHandle);
     const devices = chosenDevices(context, deviceList ?? []);
     if (!Array.isArray(binaries) || binaries.length !== devices.length)
       throw new CLError('CL_INVALID_VALUE', `expected an array of ${devices.length} binaries, one for each device`);
@@ -78,8 +78,8 @@ export const clCreateProgramWithBinary = entry(
 /** Under the vendor's driver, the built-in kernels are those of the image that the board holds. */
 export const clCreateProgramWithBuiltInKernels = entry(
   'clCreateProgramWithBuiltInKernels',
-  (handle: CLContext, deviceList: readonly CLDevice[], kernelNames: string): CLProgram => {
-    const context = checked('context', handle);
+  (contextHandle: CLContext, deviceList: readonly CLDevice[], kernelNames: string): CLProgram => {
+    const context = checked('context', contextHandle);
     const devices = chosenDevices(context, deviceList ?? []);
     const names = String(kernelNames).split(';');
     for (const device of devices) {

@@ -24,8 +24,8 @@ export const clCreateCommandQueue = entry(
 );
 
 /** Commands start without it. Under the vendor's driver it waits until every command has been submitted. */
-export const clFlush = entry('clFlush', (handle: CLQueue): void => {
-  const queue = checked('queue', handle);
+export const clFlush = entry('clFlush', (queueHandle: CLQueue): void => {
+  const queue = checked('queue', queueHandle);
   if (driverOf(queue.device).flushBlocks) waitUntilSubmitted(queue);
 });
 
