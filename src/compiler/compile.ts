@@ -2,6 +2,7 @@ import { type BuildOptions, parseBuildOptions } from './build-options.js';
 import { findBuiltin } from './builtins/index.js';
 import { checkChannelRules } from './channels/rules.js';
 import { CompileError, diagnostic } from './compile-error.js';
+import { nameUnsupportedFeatures } from './dialect/unsupported.js';
 import { IrError } from './ir/ir-error.js';
 import type { Program } from './ir/types.js';
 import { link } from './optimise/link.js';
@@ -63,8 +64,8 @@ function logged(options: BuildOptions, build: (log: BuildLog) => string): Compil
     return { ir: build(log), log: log.text };
   } catch (error) {
     if (error instanceof IrError)
-      log.add(diagnostic('error', `the program uses something unsupported: ${error.message}`));
-    else if (error instanceof CompileError) log.add(error.log);
+      log.add(diagnostic('error', `the program uses something that is not supported: ${error.message}`));
+    else if (error instanceof CompileError) log.add(nameUnsupportedFeatures(error.log));
     else throw error;
     throw new CompileError(log.text);
   }

@@ -62,7 +62,7 @@ describe("the vendor's dialect", () => {
   const kernel = (name: string) => kernelNamed(programOf(SOURCE), name);
   const variable = (name: string) => programOf(SOURCE).variables.find((candidate) => candidate.name === name);
 
-  it('builds without a warning', () => assert.equal(compile({ source: SOURCE }).log, ''));
+  it('builds without a warning', () => assert.doesNotMatch(compile({ source: SOURCE }).log, /warning/));
 
   it('evaluates kernel and argument attributes', () => {
     const { attributes, parameters } = kernel('attributes');
@@ -183,9 +183,9 @@ describe("the vendor's dialect", () => {
       /:2:\d+: error: channel 'c' can be used only in a channel call/,
     ],
     [
-      'a pragma without a loop',
-      'kernel void k() {\n#pragma ii 1\nreturn; }',
-      /:2:1: error: '#pragma ii' must be followed by/,
+      'OpenCL 2.0, in those words',
+      'kernel void k(global int *y) { *y = work_group_reduce_add(1); atomic_int a; }',
+      /'work_group_reduce_add' is not supported: .*work-group functions[\s\S]*'atomic_int' is not supported/,
     ],
     [
       'a pragma with a variable',

@@ -1,5 +1,7 @@
+import type { BuildLog } from '../source/build-log.js';
 import { closerOf, splitAtCommas, type Token, tokensAt } from '../source/tokens.js';
 import { type AnnotationEncoder, type Argument, asAttribute } from './annotation.js';
+import { noteIfNoEffect, noteNoEffect } from './no-effect.js';
 
 const VENDOR_ATTRIBUTES = new Set([
   // Kernels
@@ -45,6 +47,8 @@ const VENDOR_ATTRIBUTES = new Set([
 /** Hardware has no calls, so every function is inlined whatever these say. `annotate` is needed for the dialect. */
 const IGNORED_ATTRIBUTES = new Set(['noinline', 'optnone', 'noduplicate', 'nodebug', 'annotate']);
 
+const GROUP_SIZES = ['reqd_work_group_size', 'max_work_group_size'];
+
 export function isAttributeKeyword(token: Token | undefined): boolean {
   return token?.text === '__attribute__' || token?.text === '__attribute';
 }
@@ -58,7 +62,7 @@ function attributeEnd(tokens: readonly Token[], start: number): number {
 }
 
 /** Turns the vendor's names into annotations. Only those inside `__attribute__((...))` count. */
-export function rewriteAttributes(tokens: readonly Token[], encoder: AnnotationEncoder): Token[] {
+export function rewriteAttributes(tokens: readonly Token[], encoder: AnnotationEncoder, log: BuildLog): Token[] {
   const output: (Token | Token[])[] = [];
   const carriers = { file: [] as Token[][], function: [] as Token[][] };
   const braces: ('struct' | 'block')[] = [];
@@ -76,7 +80,9 @@ export function rewriteAttributes(tokens: readonly Token[], encoder: AnnotationE
     }
     for (const attribute of splitAtCommas(tokens.slice(position + 3, end - 1))) {
       const name = attribute[0].text.replace(/^__(.+)__$/, '$1');
-      const values = splitAtCommas(attribute.slice(2, -1));
+      const given = splitAtCommas(attribute.slice(2, -1));
+      const values = GROUP_SIZES.includes(name) ? given.map(unusedDimensionAsOne) : given;
+      noteIfNoEffect(name, `the attribute '${name}'`, attribute[0], log);
       if (name === 'opencl_unroll_hint') {
         output.push(
           tokensAt(
@@ -87,9 +93,15 @@ export function rewriteAttributes(tokens: readonly Token[], encoder: AnnotationE
             token,
           ),
         );
+      } else if (name === 'reqd_work_group_size' && values.length > 0 && isWellFormed(attribute)) {
+        const sizes = [...values, ...Array.from({ length: 3 - values.length }, () => tokensAt('1', token))];
+        const list = sizes.flatMap((size, index) => [...tokensAt(index === 0 ? '(' : ',', token), ...size]);
+        output.push(asAttribute([attribute[0], ...list, ...tokensAt(')', token)], token));
       } else if (!VENDOR_ATTRIBUTES.has(name) || !isWellFormed(attribute)) {
         if (!IGNORED_ATTRIBUTES.has(name)) output.push(asAttribute(attribute, token));
-      } else if (braces.at(-1) !== 'struct') {
+      } else if (braces.at(-1) === 'struct') {
+        noteNoEffect(`the attribute '${name}' on a struct's member`, attribute[0], log);
+      } else {
         const scope = braces.length === 0 ? 'file' : 'function';
         const encoded = encoder.encode(name, values.map(toArgument), attribute[0], scope);
         output.push(encoded.attribute);
@@ -99,6 +111,11 @@ export function rewriteAttributes(tokens: readonly Token[], encoder: AnnotationE
     position = end;
   }
   return [...output, ...carriers.file].flat();
+}
+
+/** The vendor's compiler takes a size of 0 for the second and third dimensions. */
+function unusedDimensionAsOne(size: Token[], dimension: number): Token[] {
+  return dimension === 0 ? size : [...tokensAt('(', size[0]), ...size, ...tokensAt(') ? : 1', size[0])];
 }
 
 function isWellFormed(attribute: Token[]): boolean {

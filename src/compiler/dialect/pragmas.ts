@@ -2,6 +2,7 @@ import { CompileError } from '../compile-error.js';
 import type { BuildLog } from '../source/build-log.js';
 import { closerOf, isIdentifier, type Token, tokenize, tokensAt } from '../source/tokens.js';
 import type { AnnotationEncoder, Argument, EncodedAnnotation } from './annotation.js';
+import { noteIfNoEffect, noteNoEffect } from './no-effect.js';
 
 /** Whether each loop pragma takes a number. */
 const LOOP_PRAGMAS = new Map<string, 'always' | 'optional' | 'never'>([
@@ -18,6 +19,9 @@ const LOOP_PRAGMAS = new Map<string, 'always' | 'optional' | 'never'>([
   ['min_ii_at_target_fmax', 'never'],
   ['nofusion', 'never'],
 ]);
+/** Those that clang acts on, less its loop hints, which could replicate hardware behind the model's back. */
+const CLANG_PRAGMAS =
+  /^(?:(?:clang|GCC) (?!loop|unroll|nounroll|ivdep)|(?:OPENCL|STDC|pack|message|float_control|unused|weak)\b)/;
 const LOOP_KEYWORDS = ['for', 'while', 'do'];
 
 /** A marker variable of this name, followed by a loop's number, carries that loop's pragmas as annotations. */
@@ -30,11 +34,11 @@ export function rewritePragmas(tokens: readonly Token[], encoder: AnnotationEnco
   const output: Token[] = [];
   let pending: { words: Token[]; at: Token }[] = [];
   let loops = 0;
-  const misplaced = (): CompileError =>
-    CompileError.saying(
-      `'#pragma ${pending[0].words[0].text}' must be followed by a for, while or do loop`,
-      pending[0].at,
-    );
+  const dropStrays = (): void => {
+    for (const { words, at } of pending.splice(0)) {
+      log.warn(`'#pragma ${words[0].text}' is ignored, because no for, while or do loop follows it`, at);
+    }
+  };
 
   for (const token of tokens) {
     if (token.text.startsWith('#pragma')) {
@@ -45,21 +49,25 @@ export function rewritePragmas(tokens: readonly Token[], encoder: AnnotationEnco
         .slice(0, 2)
         .map((word) => word.text)
         .join(' ');
-      if (LOOP_PRAGMAS.has(words[0]?.text)) pending.push({ words, at: token });
-      else if (opening === 'OPENCL EXTENSION') checkExtension(words, log);
-      // Clang's own loop hints could replicate hardware behind the model's back.
-      else if (opening !== 'clang loop' && opening !== 'GCC unroll') output.push(token);
+      if (LOOP_PRAGMAS.has(words[0]?.text)) {
+        pending.push({ words, at: token });
+        noteIfNoEffect(words[0].text, `'#pragma ${words[0].text}'`, token, log);
+      } else if (opening === 'OPENCL EXTENSION') checkExtension(words, log);
+      else if (CLANG_PRAGMAS.test(opening)) output.push(token);
+      else if (words.length > 0) {
+        noteNoEffect(`'#pragma ${/^(?:clang|GCC) /.test(opening) ? opening : words[0].text}'`, token, log);
+      }
       continue;
     }
+    if (!LOOP_KEYWORDS.includes(token.text)) dropStrays();
     if (pending.length > 0) {
-      if (!LOOP_KEYWORDS.includes(token.text)) throw misplaced();
       const annotations = pending.map(({ words, at }) => encoder.encode(...readLoopPragma(words, at), at, 'function'));
       output.push(...markLoop(++loops, annotations, token));
       pending = [];
     }
     output.push(token);
   }
-  if (pending.length > 0) throw misplaced();
+  dropStrays();
   return output;
 }
 

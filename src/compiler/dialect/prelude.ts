@@ -1,5 +1,6 @@
 import type { Token } from '../source/tokens.js';
 import { NUMBER_CARRIER } from './annotation.js';
+import { LOCAL_ADDRESS } from './function-variables.js';
 
 /** The functions that channel calls become. Each takes the channel's address and the address of an item. */
 export const CHANNEL_FUNCTIONS = new Map<string, { direction: 'read' | 'write'; blocking: boolean }>([
@@ -45,7 +46,9 @@ export function preludeFor(tokens: readonly Token[]): string {
   const macros = MACROS.filter((macro) => words.has(macro.slice(0, macro.indexOf('('))));
   return [
     '# 1 "<built-in>" 3',
+    '#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable',
     ...CHANNEL_DECLARATIONS,
+    `__local void *${LOCAL_ADDRESS}(volatile __constant void *);`,
     `void ${NUMBER_CARRIER}(long, ...);`,
     ...(words.has('get_compute_id') ? ['__attribute__((overloadable, const)) size_t get_compute_id(uint);'] : []),
     ...macros.map((macro) => `#define ${macro}`),

@@ -8,6 +8,7 @@ import type { BuildLog } from '../source/build-log.js';
 import { AnnotationCollector, MAX_UNROLLED_ITERATIONS } from './annotations.js';
 import { CallGraph } from './call-graph.js';
 import { mergeLatches } from './latches.js';
+import { placeLocalVariables } from './local-variables.js';
 import { outcomesOf, readRemarks, warnOfFailures } from './unrollings.js';
 
 const BARRIER = '_Z7barrierj';
@@ -39,6 +40,7 @@ export function optimise(unoptimised: string, log: BuildLog): { ir: string; prog
   const module = new ModuleText(unoptimised);
   const metadata = new Metadata(module.metadata);
   const { notes, unrollRequests } = new AnnotationCollector(module, metadata);
+  placeLocalVariables(module);
   const calls = new CallGraph(module, metadata);
   prepare(module, calls);
   const { ir, outputFile } = runForIr({

@@ -15,6 +15,7 @@ const MAX_QUOTED_COLUMNS = 200;
 export class BuildLog {
   userLines: ReadonlyMap<string, ByteText[]> = new Map();
   private collected = '';
+  private readonly noted = new Set<string>();
 
   constructor(private readonly options: BuildOptions) {}
 
@@ -41,6 +42,12 @@ export class BuildLog {
     if (this.silent) return;
     if (this.options.flags.has('Werror')) throw CompileError.saying(`${text} [-Werror]`, location);
     this.add(diagnostic('warning', text, location));
+  }
+
+  /** Unlike a warning, a note does not fail a build under `-Werror`. */
+  noteOnce(text: string, location?: SourceLocation): void {
+    if (!this.silent && !this.noted.has(text)) this.add(diagnostic('note', text, location));
+    this.noted.add(text);
   }
 
   private get silent(): boolean {

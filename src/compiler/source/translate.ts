@@ -5,6 +5,7 @@ import { CompileError } from '../compile-error.js';
 import { AnnotationEncoder } from '../dialect/annotation.js';
 import { rewriteAttributes } from '../dialect/attributes.js';
 import { rewriteChannels } from '../dialect/channels.js';
+import { rewriteFunctionVariables } from '../dialect/function-variables.js';
 import { narrowLongLong } from '../dialect/long-long.js';
 import { rewritePragmas } from '../dialect/pragmas.js';
 import { preludeFor } from '../dialect/prelude.js';
@@ -55,8 +56,8 @@ export function translate(request: CompileRequest, options: BuildOptions, log: B
   const files = new SourceFiles(fileName, source, options.includeFolders, headers);
   const preprocessed = preprocess(files, request, options, log);
   const encoder = new AnnotationEncoder(preprocessed);
-  const written = narrowLongLong(readPreprocessed(preprocessed, log.userLines));
-  const tokens = rewriteChannels(rewritePragmas(rewriteAttributes(written, encoder), encoder, log), encoder);
+  const written = rewriteFunctionVariables(narrowLongLong(readPreprocessed(preprocessed, log.userLines)));
+  const tokens = rewriteChannels(rewritePragmas(rewriteAttributes(written, encoder, log), encoder, log), encoder);
   const { ir, messages } = runForIr({
     command: [
       ...languageCommand(options),
@@ -66,6 +67,8 @@ export function translate(request: CompileRequest, options: BuildOptions, log: B
       ...MACRO_SENSITIVE_WARNINGS.map((warning) => `-Wno-${warning}`),
       ...(options.flags.has('cl-single-precision-constant') ? ['-cl-single-precision-constant'] : []),
       ...['-O2', '-disable-llvm-passes', '-fno-builtin', '-fno-finite-loops', '-relaxed-aliasing', '-Wno-gcc-compat'],
+      // `rewriteFunctionVariables` declares such variables.
+      '-Wno-static-local-in-inline',
       // Otherwise passing an uninitialised value to a built-in lets LLVM delete the code around it.
       '-no-enable-noundef-analysis',
       // With them, `break` and `continue` pass through clean-up blocks that hide a loop's shape.
@@ -83,7 +86,7 @@ function languageCommand(options: BuildOptions): string[] {
   return [
     ...CLANG_FOR_SPIR,
     ...['-x', 'cl', `-cl-std=${options.flags.get('cl-std') ?? 'CL1.2'}`],
-    `-cl-ext=-all,${KHRONOS_EXTENSIONS.map((name) => `+${name}`).join(',')}`,
+    `-cl-ext=-all,+cl_clang_storage_class_specifiers,${KHRONOS_EXTENSIONS.map((name) => `+${name}`).join(',')}`,
     ...['-fdeclare-opencl-builtins', '-include', '/usr/include/opencl-c-base.h'],
   ];
 }
