@@ -36,7 +36,7 @@ function checkStorage({ log }: KernelContext, storage: Storage): Storage {
 
 export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOptions, log: BuildLog): BuiltKernel {
   const analysis = analyse(kernel);
-  const technology = technologyOf(board);
+  const technology = technologyOf(board, options);
   const shape = shapeOf(analysis, log);
   const simd = chooseSimd(analysis, shape, log);
   const operators = new Operators(analysis, technology);

@@ -1,4 +1,8 @@
 import type { FpgaBoard, FpgaFamily } from '../../boards/board.js';
+import type { DesignOptions } from './types.js';
+
+/** The last release of the vendor's OpenCL compiler. */
+const NEWEST_RELEASE = 22.4;
 
 /** One operator on one element. A latency under 1 is the share of a clock period that plain logic takes. */
 export interface Cost {
@@ -12,6 +16,8 @@ type FloatCosts = Record<FloatOperator, Cost>;
 
 /** What the operations of one chip family cost. docs/area.md lists the source of each figure. */
 export interface Technology {
+  /** The compiler's release, such as 17.1. */
+  release: number;
   float: FloatCosts;
   double: FloatCosts;
   /** The DSP blocks add floats, so one block does a multiply-add, or accumulates in one cycle. */
@@ -71,7 +77,9 @@ const DOUBLE: FloatCosts = {
   power: cost(90, 4500, 32),
 };
 
-const STRATIX_V: Technology = {
+type Family = Omit<Technology, 'release'>;
+
+const STRATIX_V: Family = {
   float: SOFT_FLOAT,
   double: DOUBLE,
   hardFloat: false,
@@ -92,7 +100,7 @@ const STRATIX_V: Technology = {
   speculatedIterations: 0,
 };
 
-const ARRIA_10: Technology = {
+const ARRIA_10: Family = {
   ...STRATIX_V,
   float: HARD_FLOAT,
   hardFloat: true,
@@ -101,7 +109,7 @@ const ARRIA_10: Technology = {
   mergesInterleaved: true,
 };
 
-const TECHNOLOGIES: Record<FpgaFamily, Technology> = {
+const TECHNOLOGIES: Record<FpgaFamily, Family> = {
   'cyclone-v': { ...STRATIX_V, loadLatency: 50 },
   'stratix-v': STRATIX_V,
   'arria-10': ARRIA_10,
@@ -119,6 +127,8 @@ const TECHNOLOGIES: Record<FpgaFamily, Technology> = {
   },
 };
 
-export function technologyOf(board: FpgaBoard): Technology {
-  return TECHNOLOGIES[board.family];
+export function technologyOf(board: FpgaBoard, options: DesignOptions): Technology {
+  // A board file may name its release in words.
+  const release = options.release ?? (Number.parseFloat(board.sdkVersion) || NEWEST_RELEASE);
+  return { ...TECHNOLOGIES[board.family], release };
 }

@@ -4,6 +4,8 @@ import type { Block, Instruction, Kernel, SourceLocation, Triple, Variable } fro
 export interface DesignOptions {
   /** `-measured-fmax`: pins the kernel clock. */
   measuredFmaxMhz?: number;
+  /** `-sdk-release`: the compiler release whose rules apply, such as 17.1. The default is the board's. */
+  release?: number;
   /** `-fp-relaxed`: floating-point sums may be reordered. */
   fpRelaxed?: boolean;
   /** `-fpc`: no rounding between floating-point operations. */
