@@ -17,6 +17,16 @@ target_link_options(OpenCL PRIVATE -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,--version-
 configure_file("${GENERATED}/exports.map" exports.map COPYONLY)
 set_target_properties(OpenCL PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${SDK}/host/linux64/lib")
 
+# The system's ICD loader lacks the vendor's functions. A host that calls one by name gets it from this archive.
+add_library(intelfpga STATIC "${GENERATED}/extensions.c")
+set_target_properties(intelfpga PROPERTIES
+  POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY "${SDK}/host/linux64/lib")
+
+# The libraries that the vendor's link-config has named, as linker scripts.
+foreach(name alteracl acl_emulator_kernel_rt alterahalmmd)
+  file(WRITE "${SDK}/host/linux64/lib/lib${name}.so" "INPUT(libintelfpga.a libOpenCL.so)\n")
+endforeach()
+
 add_library(fpgacl-clock SHARED virtual-clock.c)
 target_link_libraries(fpgacl-clock PRIVATE pthread ${CMAKE_DL_LIBS})
 set_target_properties(fpgacl-clock PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SDK}/preload")
@@ -39,5 +49,6 @@ if(SANITIZE)
 endif()
 
 file(COPY include DESTINATION "${SDK}/host")
-file(COPY bin DESTINATION "${SDK}"
+file(MAKE_DIRECTORY "${SDK}/board")
+file(COPY bin init_opencl.sh DESTINATION "${SDK}"
   FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

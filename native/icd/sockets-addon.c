@@ -73,6 +73,14 @@ static napi_value accept_from(napi_env env, napi_callback_info info) {
   return integer(env, channel);
 }
 
+static napi_value peer_of(napi_env env, napi_callback_info info) {
+  Arguments arguments = arguments_of(env, info);
+  struct ucred peer = {0};
+  socklen_t size = sizeof peer;
+  getsockopt(integer_at(&arguments, 0), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return integer(env, peer.pid);
+}
+
 typedef struct {
   struct pollfd *entries;
   size_t count;
@@ -101,7 +109,8 @@ static napi_value wait_for_any(napi_env env, napi_callback_info info) {
   if (!watch.entries) return integer(env, -1);
   for (size_t i = 0; i < watch.count; i++) watch.entries[i] = (struct pollfd){.fd = sockets[i], .events = POLLIN};
 
-  if (!spin(&spinner, any_is_readable, &watch)) poll(watch.entries, watch.count, integer_at(&arguments, 1));
+  int timeout_ms = integer_at(&arguments, 1);
+  if (timeout_ms == 0 || !spin(&spinner, any_is_readable, &watch)) poll(watch.entries, watch.count, timeout_ms);
   int readable = next_readable(&watch);
   free(watch.entries);
   return integer(env, readable);
@@ -132,6 +141,7 @@ NAPI_MODULE_INIT() {
   const napi_property_descriptor functions[] = {
       {.utf8name = "listen", .method = listen_in},
       {.utf8name = "accept", .method = accept_from},
+      {.utf8name = "peerOf", .method = peer_of},
       {.utf8name = "waitForAny", .method = wait_for_any},
       {.utf8name = "receive", .method = receive_from},
       {.utf8name = "send", .method = send_to},

@@ -1,3 +1,4 @@
+import { splitBoardList } from '../boards/board-list.js';
 import { DEFAULT_BOARD } from '../boards/catalog.js';
 import { DRIVER_NAMES, PLATFORM_NAMES, type RuntimeOptions } from '../runtime/options.js';
 import { vendorVariable } from './drivers/vendor.js';
@@ -14,9 +15,9 @@ function choice<Name extends string>(env: Environment, variable: string, names: 
 /** The options of the default runtime. */
 export function optionsFromEnvironment(env: Environment): RuntimeOptions {
   const offline = vendorVariable(env, 'CL_CONTEXT_OFFLINE_DEVICE')?.replace(/^\+/, '');
-  const boards = (env.FPGACL_BOARD || offline || DEFAULT_BOARD).split(',').map((board) => board.trim());
-  // The vendor's old emulator took its number of devices from this variable.
-  const copies = vendorVariable(env, 'CL_CONTEXT_EMULATOR_DEVICE') ?? '';
+  const boards = splitBoardList(env.FPGACL_BOARD || offline || DEFAULT_BOARD);
+  // The vendor's two emulators take their number of devices from these variables.
+  const copies = vendorVariable(env, 'CL_CONTEXT_EMULATOR_DEVICE') ?? env.CL_CONFIG_CPU_EMULATE_DEVICES ?? '';
   return {
     boards: boards.length === 1 && /^[1-9]\d?$/.test(copies) ? Array(Number(copies)).fill(boards[0]) : boards,
     driver: choice(env, 'FPGACL_DRIVER', DRIVER_NAMES),

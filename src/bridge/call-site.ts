@@ -12,7 +12,7 @@ export function resolveCallSite(frames: string): CallSite | undefined {
   for (const frame of frames.split('\n')) {
     const [, address, program] = /^(0x[\da-f]+) (.+)$/.exec(frame) ?? [];
     // An interpreter's own lines would only mislead.
-    if (program && /python|site-packages/.test(program)) return undefined;
+    if (program && /\/(?:lib)?python[\d.]*(?:\.so[\d.]*)?$|\/(?:site|dist)-packages\//.test(program)) return undefined;
     if (!program || SYSTEM_FOLDERS.test(program)) continue;
     const { stdout } = spawnSync('addr2line', ['--inlines', `--exe=${program}`, address], { encoding: 'utf8' });
     for (const place of stdout?.split('\n') ?? []) {

@@ -9,7 +9,15 @@ import { programHandlers } from './handlers/programs.js';
 import { queryHandlers } from './handlers/queries.js';
 import { type Handlers, Wait } from './handlers/types.js';
 import type { Host } from './host.js';
-import { CALL_NAMES, CALLS, type Call, type CallName, cParametersOf, type RefusedCall } from './protocol/calls.js';
+import {
+  CALL_NAMES,
+  CALLS,
+  type Call,
+  type CallName,
+  cParametersOf,
+  type RefusedCall,
+  refusalOf,
+} from './protocol/calls.js';
 import type { Request } from './protocol/request.js';
 import { ProtocolError } from './protocol/wire.js';
 
@@ -77,7 +85,7 @@ export class Dispatcher {
   }
 
   private handle({ name, call }: Entry, request: Request): unknown {
-    if ('feature' in call) throw new CLError('CL_INVALID_OPERATION', `the boards have no support for ${call.feature}`);
+    if ('feature' in call) throw refusalOf(call);
     const handler = this.handlers[name as keyof Handlers] as (...values: unknown[]) => unknown;
     return handler(...call.parameters.map((parameter) => parameter.decode(request, this.host)));
   }

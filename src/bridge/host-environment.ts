@@ -1,7 +1,8 @@
 import { basename, delimiter, dirname } from 'node:path';
+import { joinBoardList } from '../boards/board-list.js';
 import { packagePath } from '../support/package-path.js';
 import type { SdkLayout } from './sdk/layout.js';
-import type { Ready } from './server-settings.js';
+import type { Ready, RunSettings } from './server-settings.js';
 
 export interface HostSettings {
   virtualClock: boolean;
@@ -14,18 +15,20 @@ export function hostEnvironment(
   sdk: SdkLayout,
   channelFolder: string,
   server: Ready,
-  { virtualClock, useLoader }: HostSettings,
+  { virtualClock, useLoader, buildOptions }: HostSettings & RunSettings,
 ): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {
     ...process.env,
     FPGACL_CHANNEL: channelFolder,
     FPGACL_NODE: process.execPath,
     FPGACL_CLI: packagePath('dist', 'src', 'cli'),
-    FPGACL_BOARD: server.boards.join(','),
+    FPGACL_BOARD: joinBoardList(server.boards),
+    FPGACL_BUILD_OPTIONS: buildOptions ?? '',
     FPGACL_DRIVER: server.driver,
     FPGACL_PLATFORM: server.platform,
     INTELFPGAOCLSDKROOT: sdk.root,
     ALTERAOCLSDKROOT: sdk.root,
+    AOCL_BOARD_PACKAGE_ROOT: process.env.AOCL_BOARD_PACKAGE_ROOT || sdk.boardPackage,
     // Debian's loader takes this for a library and Khronos's for a folder, which is why that one needs the next.
     OCL_ICD_VENDORS: sdk.driver,
     OCL_ICD_FILENAMES: sdk.driver,

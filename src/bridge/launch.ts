@@ -1,13 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type HostSettings, hostEnvironment } from './host-environment.js';
 import { processState } from './process-state.js';
+import { aliasOf } from './sdk/alias.js';
 import { ensureSdk } from './sdk/build.js';
 import { ServerProcess } from './server-process.js';
-import type { RunSettings } from './server-settings.js';
+import { COMMAND_PID_FILE, type RunSettings } from './server-settings.js';
 
 /** How the host ended, or how a shell would report that it could not start. */
 export type Ending = { status: number } | { signal: NodeJS.Signals };
@@ -33,9 +34,13 @@ export async function runHost([command, ...args]: string[], settings: RunSetting
   const channelFolder = mkdtempSync(join(resolve(tmpdir()), 'fpgacl-'));
   const server = new ServerProcess({ ...settings, channelFolder, socketsAddon: sdk.socketsAddon });
   try {
-    const env = hostEnvironment(sdk, channelFolder, await server.ready(), settings);
-    const ending = await supervise(spawn(command, args, { env, stdio: 'inherit' }), server);
+    const ready = await server.ready();
+    const env = hostEnvironment(aliasOf(sdk, ready.release), channelFolder, ready, settings);
+    const host = spawn(command, args, { env, stdio: 'inherit' });
+    writeFileSync(join(channelFolder, COMMAND_PID_FILE), `${host.pid ?? ''}`);
+    const ending = await supervise(host, server);
     const finished = await server.finish('signal' in ending ? GRACE_MS : undefined);
+    if (!finished) console.error('fpgacl: the emulator did not stop in time, so its findings and reports are lost');
     return { ending, failsStrict: finished?.failsStrict ?? false };
   } finally {
     server.kill();

@@ -10,6 +10,7 @@ export class Outcome {
   private readonly summaries: { name: string; findings: readonly Finding[] }[] = [];
   /** Whole runtimes are kept only when something is to be drawn from them. */
   private readonly exported: EndedHost[] = [];
+  private readonly clockUsers = new Map<string, string[]>();
   private readonly lostHosts = new Set<string>();
 
   constructor(
@@ -22,6 +23,8 @@ export class Outcome {
   add(host: EndedHost): void {
     this.summaries.push({ name: host.name, findings: host.runtime.findings });
     if (this.exports) this.exported.push(host);
+    if (host.clockFunctions.length > 0 && !this.settings.virtualClock)
+      this.clockUsers.set(host.name, host.clockFunctions);
     if (host.passedOverPlatform) this.lostHosts.add(host.name);
   }
 
@@ -38,6 +41,12 @@ export class Outcome {
     for (const name of this.lostHosts) {
       const advice = `If it searches for another name, try ${others.join(' or ')}.`;
       paragraphs.push(`fpgacl: ${name} read the platform's name and then asked for no device. ${advice}`);
+    }
+    for (const [name, functions] of this.clockUsers) {
+      paragraphs.push(
+        `fpgacl: note: ${name} uses ${functions.join(', ')}. Times that it takes from its own clock are the emulator's ` +
+          "and not the board's, and the board stands still while it sleeps. --virtual-clock changes both.",
+      );
     }
     if (this.exports && this.exported.length === 0)
       paragraphs.push('fpgacl: no program used OpenCL, so nothing is drawn.');

@@ -2,12 +2,16 @@
  * The server process of one `fpgacl run`. It is not the launcher's own process, because a kernel can keep it busy for
  * long, and the launcher must still see signals and the end of the host.
  */
-import { readSync, rmSync, writeSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
+import { existsSync, readFileSync, readSync, rmSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { loadBoard } from '../boards/catalog.js';
+import { interruptWhen } from '../exec/interruption.js';
 import { Outcome } from './outcome.js';
 import { runtimeOptionsFor } from './runtime-options.js';
 import { Server } from './server.js';
 import {
+  COMMAND_PID_FILE,
   CONTROL_DESCRIPTOR,
   type Failed,
   type Finished,
@@ -19,6 +23,7 @@ import { channelOf, loadSockets, type Sockets } from './sockets.js';
 
 /** Garbage that has finalizers is freed only between turns of the event loop. */
 const REQUESTS_A_TURN = 256;
+const ORPHAN_GRACE_MS = 1000;
 
 function tellLauncher(message: Ready | Stopped | Finished | Failed): void {
   writeSync(CONTROL_DESCRIPTOR, `${JSON.stringify(message)}\n`);
@@ -37,6 +42,7 @@ async function serveUntilTold(server: Server, sockets: Sockets, listener: number
   const descriptors = (): Int32Array => Int32Array.of(CONTROL_DESCRIPTOR, listener, ...server.sockets);
   let watched = descriptors();
   let listenedMs = 0;
+  const runHasEnded = (): boolean => sockets.waitForAny(Int32Array.of(CONTROL_DESCRIPTOR), 0) >= 0;
   for (let count = 1; ; count++) {
     const patienceMs = server.attendToSilence(listenedMs);
     const startMs = performance.now();
@@ -45,13 +51,33 @@ async function serveUntilTold(server: Server, sockets: Sockets, listener: number
     if (ready === CONTROL_DESCRIPTOR) return;
     if (ready === listener) {
       const socket = sockets.accept(listener);
-      server.add(socket, channelOf(sockets, socket));
+      server.add(socket, channelOf(sockets, socket), sockets.peerOf(socket));
     } else if (ready >= 0) {
+      // During a call, either socket can only become readable because the run or the host has ended.
+      interruptWhen(() => sockets.waitForAny(Int32Array.of(CONTROL_DESCRIPTOR, ready), 0) >= 0);
       server.serve(ready);
+      interruptWhen(runHasEnded);
     }
     const changed = watched.length !== server.socketCount + 2;
     if (changed) watched = descriptors();
     if (changed || count % REQUESTS_A_TURN === 0) await setImmediate();
+  }
+}
+
+function commandOf({ channelFolder }: ServerSettings): number[] {
+  const path = join(channelFolder, COMMAND_PID_FILE);
+  return existsSync(path) ? [Number(readFileSync(path, 'utf8'))] : [];
+}
+
+/** A host that makes a call meanwhile ends by itself, and says why. */
+async function endOrphans(pids: number[]): Promise<void> {
+  await setTimeout(ORPHAN_GRACE_MS);
+  for (const pid of pids.filter((pid) => pid > 1)) {
+    try {
+      process.kill(pid, 'SIGKILL');
+    } catch {
+      // It has ended.
+    }
   }
 }
 
@@ -68,19 +94,26 @@ async function main(settings: ServerSettings): Promise<void> {
     onTrouble: complain,
   });
   const { boards, driver, platform } = runtime;
-  tellLauncher({ boards, driver, platform, hasSystemLoader: sockets.hasSystemLoader() });
+  tellLauncher({
+    boards,
+    driver,
+    platform,
+    release: loadBoard(boards[0]).sdkVersion,
+    hasSystemLoader: sockets.hasSystemLoader(),
+  });
 
   await serveUntilTold(server, sockets, listener);
+  const launcherIsAlive = readSync(CONTROL_DESCRIPTOR, new Uint8Array(1)) > 0;
+  const orphans = launcherIsAlive ? [] : [...commandOf(settings), ...server.hostPids];
   removeChannel(settings);
   server.close();
-  const launcherIsAlive = readSync(CONTROL_DESCRIPTOR, new Uint8Array(1)) > 0;
-  if (!launcherIsAlive) return;
+  if (!launcherIsAlive) return endOrphans(orphans);
   tellLauncher({ summary: outcome.summary() });
   tellLauncher(await outcome.conclude());
 }
 
-// A terminal sends these to the host as well, and what it found so far is still worth reporting.
-for (const signal of ['SIGINT', 'SIGQUIT', 'SIGHUP']) process.on(signal, () => {});
+// A terminal or `timeout` sends these to the host as well, and what it found so far is still worth reporting.
+for (const signal of ['SIGINT', 'SIGQUIT', 'SIGHUP', 'SIGTERM']) process.on(signal, () => {});
 
 const settings: ServerSettings = JSON.parse(process.argv[2]);
 process.on('exit', () => removeChannel(settings));

@@ -8,6 +8,7 @@ export interface RunSettings {
   platform?: PlatformName;
   config?: string;
   buildOptions?: string;
+  virtualClock?: boolean;
   trace?: string;
   report?: string;
   /** Findings of this level or worse fail the run. */
@@ -24,11 +25,16 @@ export interface ServerSettings extends RunSettings {
 /** The server's socket to the launcher. The launcher sends one byte to end the run, and the server JSON lines. */
 export const CONTROL_DESCRIPTOR = 3;
 
+/** In the channel's folder. If the launcher is killed, the server ends the command that it started. */
+export const COMMAND_PID_FILE = 'command.pid';
+
 export interface Ready {
   /** Names, and absolute paths of board files. */
   boards: string[];
   driver: DriverName;
   platform: PlatformName;
+  /** The first board's SDK release. */
+  release: string;
   hasSystemLoader: boolean;
 }
 

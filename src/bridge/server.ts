@@ -10,6 +10,8 @@ export interface EndedHost {
   runtime: Runtime;
   /** It read the platform's name and never asked for a device. */
   passedOverPlatform: boolean;
+  /** The functions for clocks and sleeping that its program uses, if it got as far as its devices. */
+  clockFunctions: string[];
 }
 
 export interface ServerOptions extends SessionOptions {
@@ -21,6 +23,7 @@ export interface ServerOptions extends SessionOptions {
 /** A socket, and the process behind it once that has said hello. */
 interface Client {
   connection: Connection;
+  pid: number;
   greeting?: Hello & { token: bigint };
   session?: Session;
 }
@@ -40,8 +43,13 @@ export class Server {
     return this.clients.size;
   }
 
-  add(socket: number, channel: Channel): void {
-    this.clients.set(socket, { connection: new Connection(channel) });
+  /** By the kernel's word. The id in a greeting may belong to another PID namespace. */
+  get hostPids(): number[] {
+    return [...this.clients.values()].map(({ pid }) => pid);
+  }
+
+  add(socket: number, channel: Channel, pid = 0): void {
+    this.clients.set(socket, { connection: new Connection(channel), pid });
   }
 
   /** Serves the request that has come on a socket. */
@@ -104,6 +112,11 @@ export class Server {
     this.sessions.delete(greeting.token);
     const { runtime, search } = ended.host;
     runtime.dispose();
-    this.options.onHostEnded({ name: ended.name, runtime, passedOverPlatform: search === 'read the name' });
+    this.options.onHostEnded({
+      name: ended.name,
+      runtime,
+      passedOverPlatform: search === 'read the name',
+      clockFunctions: search === 'found devices' ? ended.clockFunctions : [],
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { clockFunctionsOf } from './clock-use.js';
 import type { Connection } from './connection.js';
 import { Dispatcher } from './dispatch.js';
 import { Wait } from './handlers/types.js';
@@ -33,6 +34,7 @@ const MS_PER_TICK = 10;
 export class Session {
   readonly host: Host;
   readonly name: string;
+  readonly clockFunctions: string[];
   readonly connections = new Set<Connection>();
   private readonly dispatcher: Dispatcher;
   /** Waits whose threads are running callbacks, and will then resume. */
@@ -51,6 +53,7 @@ export class Session {
   ) {
     this.host = new Host(connection, hello, options);
     this.name = processState(hello.pid)?.name ?? 'host';
+    this.clockFunctions = clockFunctionsOf(hello.pid);
     this.dispatcher = new Dispatcher(this.host);
   }
 

@@ -6,6 +6,8 @@ export interface Sockets {
   /** Opens the channel in a folder, which only its owner should be able to enter. */
   listen(folder: string): number;
   accept(listener: number): number;
+  /** The id of the process at the other end. */
+  peerOf(socket: number): number;
   /** Gives a descriptor that can be read or has been closed, or -1 if the time runs out. A time of -1 never does. */
   waitForAny(descriptors: Int32Array, timeoutMs: number): number;
   receive(socket: number, into: Uint8Array, least: number): number;

@@ -40,7 +40,7 @@ export function register(program: Command): void {
     .addOption(new Option('--driver <driver>', 'whose rules to follow (default: vendor)').choices(DRIVER_NAMES))
     .addOption(new Option('--platform <name>', "the vendor's platform name (default: intel)").choices(PLATFORM_NAMES))
     .option('--config <file>', 'a JSON file with clock settings, scripted kernels and faults')
-    .option('--build-options <options>', 'add these to each build from source, such as -measured-fmax=146')
+    .option('--build-options <options>', 'add these to each aoc and each build from source, such as -measured-fmax=146')
     .option('--trace <file>', 'write a Chrome or Perfetto trace')
     .option('--report <file>', 'write an HTML report')
     .option('--strict', 'fail if there is a finding of error level')

@@ -170,7 +170,7 @@ function checkedDefine(define: string): string {
 }
 
 /** Quotes and backslashes work as in a shell, but nothing else is special: hosts pass `-DN=(1<<4)` bare. */
-function splitWords(text: string): string[] {
+export function splitWords(text: string): string[] {
   const words: string[] = [];
   let word: string | undefined;
   let quote = '';

@@ -5,7 +5,7 @@ import { programFromIr } from '../api/internal.js';
 import { diagnosticsOf } from '../diagnostics/diagnostics.js';
 import { summariseDesign } from '../diagnostics/explain/design.js';
 import type { RunData } from '../diagnostics/report/data.js';
-import { dataOfRun, designCards, longestLaunches } from '../diagnostics/report/run-data.js';
+import { dataOfDesign, dataOfRun, longestLaunches } from '../diagnostics/report/run-data.js';
 import type { DesignSummary } from '../diagnostics/types.js';
 import { CLError } from '../runtime/error.js';
 import { buildRequest, chosenKernels, type SyntheticBuild } from './build.js';
@@ -22,8 +22,6 @@ export interface SyntheticLaunch {
 
 /** A launch failed, perhaps because of what was made up for it. The message lists its range and arguments. */
 export class LaunchError extends Error {}
-
-const NO_RUN = { figures: [], findings: [], timeline: { labels: [], tracks: [] }, rooflines: [] };
 
 function resultOf(build: SyntheticBuild, request: SyntheticRequest, summary: DesignSummary): FileExplanation {
   const { file, board, misfit, warnings } = build;
@@ -133,7 +131,7 @@ export function runSyntheticLaunch(request: SyntheticRequest): SyntheticLaunch {
   const { design, misfit } = build;
   if (misfit) {
     const summary = summariseDesign(design, build.board, []);
-    const runData = { ...NO_RUN, name: build.file, notes: [misfit], cards: designCards(summary) };
+    const runData = dataOfDesign(summary, build.file, [misfit]);
     return { result: resultOf(build, request, summary), runData };
   }
   const { plans, usesChannels } = planSyntheticLaunch(build, request);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as constants from '#src/api/constants.js';
 import { CALL_NAMES, CALLS, cParametersOf } from '#src/bridge/protocol/calls.js';
@@ -55,12 +55,16 @@ describe("the vendor's header", () => {
 });
 
 describe('building the driver', () => {
-  it('works for two runs at once, in a cache with a space in its path, and leaves one copy', async function () {
+  it('works for two runs at once, in a cache with a space and a colon in its path, and mends it when damaged', async function () {
     requires(this, ...C_TOOLS);
-    const env = { FPGACL_CACHE_DIR: scratchFolder() };
+    const env = { FPGACL_CACHE_DIR: join(scratchFolder(), 'a:b') };
     const args = ['--no-loader', '--virtual-clock', '--', scenarioHost(), 'takes_a_writes_data_when_it_runs'];
     await Promise.all([runWell(args, { env }), runWell(args, { env })]);
-    assert.equal(readdirSync(join(env.FPGACL_CACHE_DIR, 'sdk')).length, 1);
+    const copies = readdirSync(join(env.FPGACL_CACHE_DIR, 'sdk'));
+    assert.equal(copies.length, 1);
+    chmodSync(join(env.FPGACL_CACHE_DIR, 'sdk', copies[0], 'bin', 'aocl'), 0o644);
+    const { stderr } = await runWell(['--virtual-clock', '--', 'sh', '-c', 'aocl ldlibs'], { env });
+    assert.equal(stderr, '');
   });
 
   it('says that cmake is missing, and how to get it', async () => {

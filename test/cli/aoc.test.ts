@@ -75,7 +75,7 @@ describe('fpgacl aoc', () => {
 
   it('lists the FPGA boards and gives a version', () => {
     const { stdout } = aoc('-list-boards');
-    assert.match(stdout, /^Board list:\n {2}p385a_sch_ax115\n/);
+    assert.match(stdout, /^Board list:\n {2}de5net_a7\n {2}p385a_sch_ax115\n/);
     assert.doesNotMatch(stdout, /tesla/);
     assert.match(aoc('--version').stdout, /^Version \d+\.\d/m);
   });

@@ -92,7 +92,9 @@ describe('fpgacl run', () => {
     it('lets a sleep advance the board, which it otherwise does not', async () => {
       const scenario = 'prints_what_a_read_left_after_a_sleep';
       assert.equal((await runWell(['--virtual-clock', '--', host, scenario])).stdout, '5\n');
-      assert.equal((await runWell(['--', host, scenario])).stdout, '0\n');
+      const { stdout, stderr } = await runWell(['--', host, scenario]);
+      assert.equal(stdout, '0\n');
+      assert.match(stderr, /note: host uses .*usleep.*--virtual-clock/);
     });
   });
 

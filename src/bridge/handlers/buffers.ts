@@ -2,6 +2,7 @@ import { asHostMemory, completeBlockingCall, enqueueMapInto, tryWait } from '../
 import cl from '../../index.js';
 import { CLError } from '../../runtime/error.js';
 import type { CLEvent } from '../../runtime/handles.js';
+import { sumOf } from '../../support/collections.js';
 import type { Host } from '../host.js';
 import { wordsAt } from '../protocol/parameters.js';
 import { propertiesAt } from './lists.js';
@@ -10,6 +11,16 @@ import { type Handlers, Wait } from './types.js';
 
 /** The widest fill pattern is a 16-vector of 8-byte elements. */
 const MAX_PATTERN_BYTES = 128;
+
+const CL_MEM_CHANNEL_INTEL = 0x4213;
+const CL_MEM_ALLOC_BUFFER_LOCATION_INTEL = 0x419e;
+
+/** The memory flag that does what a buffer property does. */
+function flagFor(name: number, value: number): number {
+  if (name === CL_MEM_CHANNEL_INTEL) return value * cl.CL_CHANNEL_1_INTELFPGA;
+  if (name === CL_MEM_ALLOC_BUFFER_LOCATION_INTEL) return cl.CL_MEM_HETEROGENEOUS_INTELFPGA;
+  throw new CLError('CL_INVALID_PROPERTY', `0x${name.toString(16)} is not a buffer property`);
+}
 
 /** A blocking command is enqueued like any other and then waited for, so that the host's other threads can go on. */
 function after<Result>(call: string, blocking: boolean, event: CLEvent, result: () => Result): Result | Wait<Result> {
@@ -41,14 +52,16 @@ export function bufferHandlers(host: Host) {
       return after(call, blocking, event, () => event);
     };
 
+  const createWithProperties: Handlers['clCreateBufferWithProperties'] = (context, list, flags, size, address) => {
+    const placement = sumOf(propertiesAt(host, list) ?? [], ([name, value]) => flagFor(name, value));
+    return cl.clCreateBuffer(context, flags | placement, size, host.memoryAt(address));
+  };
+
   return {
     clCreateBuffer: (context, flags, size, address) => cl.clCreateBuffer(context, flags, size, host.memoryAt(address)),
 
-    clCreateBufferWithProperties(context, properties, flags, size, address) {
-      if (propertiesAt(host, properties)?.length)
-        throw new CLError('CL_INVALID_PROPERTY', 'buffers have no properties');
-      return cl.clCreateBuffer(context, flags, size, host.memoryAt(address));
-    },
+    clCreateBufferWithProperties: createWithProperties,
+    clCreateBufferWithPropertiesINTEL: createWithProperties,
 
     clCreateSubBuffer(buffer, flags, type, address) {
       if (address === 0) throw new CLError('CL_INVALID_VALUE', 'the region is NULL');

@@ -2,7 +2,7 @@ import cl from '../../index.js';
 import { CLError } from '../../runtime/error.js';
 import type { CLPlatform } from '../../runtime/handles.js';
 import type { Host } from '../host.js';
-import { CALL_NAMES } from '../protocol/calls.js';
+import { CALL_NAMES, CALLS, EXTENSIONS, refusalOf } from '../protocol/calls.js';
 import { type Room, wordsAt } from '../protocol/parameters.js';
 import { WORD_BYTES } from '../protocol/wire.js';
 import { propertiesAt, storeHandles } from './lists.js';
@@ -10,8 +10,8 @@ import type { Handlers } from './types.js';
 
 const CL_QUEUE_PROPERTIES = 0x1093;
 
-/** What an ICD loader asks for by name. */
-const LOADER_CALLS = ['clIcdGetPlatformIDsKHR', 'clGetPlatformInfo'] as const;
+/** What an ICD loader asks for by name, and what a host may. */
+const CALLS_BY_NAME = ['clIcdGetPlatformIDsKHR', 'clGetPlatformInfo', ...Object.keys(EXTENSIONS)];
 
 function checkRoom({ size, address, neededAddress }: Room): void {
   if (size === 0 && address !== 0) throw new CLError('CL_INVALID_VALUE', 'the array for the result has 0 entries');
@@ -42,7 +42,7 @@ export function platformHandlers(host: Host) {
   };
 
   const functionAddress = (name: string): number => {
-    const call = LOADER_CALLS.find((known) => known === name);
+    const call = CALL_NAMES.find((known) => known === name && CALLS_BY_NAME.includes(name));
     return call ? wordsAt(host, host.addresses.dispatchTable + CALL_NAMES.indexOf(call) * WORD_BYTES, 1)[0] : 0;
   };
 
@@ -51,6 +51,18 @@ export function platformHandlers(host: Host) {
     clIcdGetPlatformIDsKHR: listPlatforms,
     clGetExtensionFunctionAddress: functionAddress,
     clGetExtensionFunctionAddressForPlatform: (platform, name) => (platform === own ? functionAddress(name) : 0),
+
+    // An emulated board has no driver of its own with functions to offer, and no memory errors to report.
+    clGetBoardExtensionFunctionAddressIntelFPGA: () => 0,
+    clSetDeviceExceptionCallbackIntelFPGA(devices) {
+      for (const device of devices) cl.clGetDeviceInfo(device, cl.CL_DEVICE_TYPE);
+    },
+
+    clGetProfileDataDeviceIntelFPGA(_, statusAddress) {
+      const error = refusalOf(CALLS.clGetProfileInfoIntelFPGA);
+      host.connection.storeInt(statusAddress, error.status);
+      throw error;
+    },
 
     clGetDeviceIDs(platform, type, room) {
       checkRoom(room);

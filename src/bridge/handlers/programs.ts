@@ -39,6 +39,31 @@ export function programHandlers(host: Host) {
   const fromSource = new WeakSet<CLProgram>();
   const added = host.options.buildOptions;
 
+  const createWithBinary: Handlers['clCreateProgramWithBinary'] = (
+    context,
+    devices,
+    lengthsAddress,
+    binariesAddress,
+    statusAddress,
+  ) => {
+    if (lengthsAddress === 0 || binariesAddress === 0) {
+      throw new CLError('CL_INVALID_VALUE', 'the binaries or their lengths are NULL');
+    }
+    const lengths = wordsAt(host, lengthsAddress, devices.length);
+    const binaries = wordsAt(host, binariesAddress, devices.length).map((address, index) =>
+      host.bytesAt(address, address === 0 ? 0 : lengths[index]),
+    );
+    const statuses: number[] = [];
+    try {
+      return cl.clCreateProgramWithBinary(context, devices, binaries, statuses);
+    } finally {
+      if (statusAddress !== 0) {
+        for (const [i, status] of statuses.entries())
+          host.connection.storeInt(statusAddress + i * STATUS_BYTES, status);
+      }
+    }
+  };
+
   return {
     clCreateProgramWithSource(context, count, strings, lengths) {
       const program = cl.clCreateProgramWithSource(context, [sourceAt(host, count, strings, lengths)]);
@@ -46,24 +71,8 @@ export function programHandlers(host: Host) {
       return program;
     },
 
-    clCreateProgramWithBinary(context, devices, lengthsAddress, binariesAddress, statusAddress) {
-      if (lengthsAddress === 0 || binariesAddress === 0) {
-        throw new CLError('CL_INVALID_VALUE', 'the binaries or their lengths are NULL');
-      }
-      const lengths = wordsAt(host, lengthsAddress, devices.length);
-      const binaries = wordsAt(host, binariesAddress, devices.length).map((address, index) =>
-        host.bytesAt(address, address === 0 ? 0 : lengths[index]),
-      );
-      const statuses: number[] = [];
-      try {
-        return cl.clCreateProgramWithBinary(context, devices, binaries, statuses);
-      } finally {
-        if (statusAddress !== 0) {
-          for (const [i, status] of statuses.entries())
-            host.connection.storeInt(statusAddress + i * STATUS_BYTES, status);
-        }
-      }
-    },
+    clCreateProgramWithBinary: createWithBinary,
+    clCreateProgramWithBinaryAndProgramDeviceIntelFPGA: createWithBinary,
 
     clBuildProgram(program, devices, own, notify) {
       const options = added && fromSource.has(program) ? `${own ?? ''} ${added}` : own;

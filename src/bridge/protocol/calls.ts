@@ -1,3 +1,4 @@
+import { CLError } from '../../runtime/error.js';
 import {
   boolean,
   callback,
@@ -27,7 +28,7 @@ import {
  */
 export type ResultKind = 'status' | 'event' | 'object' | 'address';
 
-/** The symbol version in libOpenCL.so. Calls that exist only on Windows have none. */
+/** The symbol version in libOpenCL.so. Extensions, and calls that exist only on Windows, have none. */
 type Version = '1.0' | '1.1' | '1.2' | '2.0' | '2.1' | '2.2' | '3.0' | undefined;
 
 export interface Call<Values extends unknown[] = unknown[], Result extends ResultKind = ResultKind> {
@@ -39,6 +40,10 @@ export interface Call<Values extends unknown[] = unknown[], Result extends Resul
 /** A call that always fails, for want of `feature`. */
 export interface RefusedCall extends Call {
   readonly feature: string;
+}
+
+export function refusalOf({ feature }: RefusedCall): CLError {
+  return new CLError('CL_INVALID_OPERATION', `the boards have no support for ${feature}`);
 }
 
 function giving<Result extends ResultKind>(result: Result) {
@@ -64,6 +69,10 @@ function lacking(feature: string) {
 const graphics = lacking('sharing with OpenGL, EGL or Direct3D');
 const later = lacking('OpenCL 2.0 or later');
 const fission = lacking('cl_ext_device_fission');
+const pipes = lacking('host pipes');
+const counters = lacking("the profiler's hardware counters. fpgacl run --report shows where a kernel's time goes");
+const tracking = lacking('tracking live objects. The leaked-object finding lists them');
+const hardware = lacking("controlling a board's hardware");
 const windowsOnly = graphics(undefined);
 
 const platform = handle<'platform'>();
@@ -83,6 +92,25 @@ const waitList = handles<'event'>('wait list', 'CL_INVALID_EVENT_WAIT_LIST');
 const query = [uint, roomForBytes] as const;
 const transfer = [queue, buffer, boolean, size, size, pointer, waitList] as const;
 const rectangle = [triple, triple, triple, size, size, size, size] as const;
+
+/** The vendor's functions, which hosts look up by name. */
+export const EXTENSIONS = {
+  clCreateProgramWithBinaryAndProgramDeviceIntelFPGA: create(undefined, context, devices, pointer, pointer, pointer),
+  clCreateBufferWithPropertiesINTEL: create(undefined, context, pointer, flags, size, pointer),
+  clSetDeviceExceptionCallbackIntelFPGA: status(undefined, devices),
+  clGetBoardExtensionFunctionAddressIntelFPGA: lookUp(undefined),
+  clReadPipeIntelFPGA: pipes(undefined),
+  clWritePipeIntelFPGA: pipes(undefined),
+  clMapHostPipeIntelFPGA: pipes(undefined, 'object', 5),
+  clUnmapHostPipeIntelFPGA: pipes(undefined),
+  clGetProfileInfoIntelFPGA: counters(undefined),
+  clGetProfileDataDeviceIntelFPGA: status(undefined, ignored(8), pointer),
+  clTrackLiveObjectsIntelFPGA: tracking(undefined),
+  clReportLiveObjectsIntelFPGA: tracking(undefined),
+  clReconfigurePLLIntelFPGA: hardware(undefined),
+  clResetKernelsIntelFPGA: hardware(undefined),
+  clSetBoardLibraryIntelFPGA: hardware(undefined),
+};
 
 /**
  * Every entry point, in the order of the ICD dispatch table (cl_khr_icd). The driver's functions are generated from
@@ -240,6 +268,7 @@ export const CALLS = {
   clSetContextDestructorCallback: later('3.0'),
   // Past the end of a loader's table. It finds this one by name.
   clIcdGetPlatformIDsKHR: status('1.0', roomForItems),
+  ...EXTENSIONS,
 };
 
 export type CallName = keyof typeof CALLS;

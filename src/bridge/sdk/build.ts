@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { cacheFolder, cacheKey } from '../../support/cache.js';
 import { Draft } from '../../support/draft.js';
@@ -7,6 +7,7 @@ import { generateDriverFiles } from './generate.js';
 import { type SdkLayout, sdkLayout } from './layout.js';
 
 const SOURCE = packagePath('native', 'icd');
+const CHECKSUM = 'checksum';
 
 /** Gives the built driver and its tools, building them into the cache if they are not there. */
 export async function ensureSdk(): Promise<SdkLayout> {
@@ -15,21 +16,31 @@ export async function ensureSdk(): Promise<SdkLayout> {
   }
   const generated = generateDriverFiles();
   const definitions = { SANITIZE: process.env.FPGACL_SANITIZE ? 'ON' : 'OFF' };
-  const key = cacheKey([process.arch, definitions.SANITIZE, ...Object.values(generated), ...sourceFiles(SOURCE)]);
+  const key = cacheKey([process.arch, definitions.SANITIZE, ...Object.values(generated), ...contentsOf(SOURCE)]);
   const sdk = sdkLayout(resolve(cacheFolder(), 'sdk', key.slice(0, 16)));
   if (!isWhole(sdk)) await build(sdk, generated, definitions);
   return sdk;
 }
 
-function sourceFiles(folder: string): Buffer[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    return entry.isDirectory() ? sourceFiles(path) : readFileSync(path);
-  });
+/** The name, contents and right to execute of all that a folder holds, but for the checksum file. */
+function contentsOf(folder: string): (string | Buffer)[] {
+  return readdirSync(folder)
+    .filter((name) => name !== CHECKSUM)
+    .sort()
+    .flatMap((name) => {
+      const path = join(folder, name);
+      const stats = statSync(path);
+      return stats.isDirectory() ? [name, ...contentsOf(path)] : [name, `${stats.mode & 0o100}`, readFileSync(path)];
+    });
 }
 
-function isWhole(sdk: SdkLayout): boolean {
-  return Object.values(sdk).every((path) => existsSync(path));
+/** Caches get cut short, and lose their permissions in archives. */
+function isWhole({ root }: SdkLayout): boolean {
+  try {
+    return readFileSync(join(root, CHECKSUM), 'utf8') === cacheKey(contentsOf(root));
+  } catch {
+    return false;
+  }
 }
 
 async function build(sdk: SdkLayout, generated: Record<string, string>, definitions: object): Promise<void> {
@@ -44,6 +55,7 @@ async function build(sdk: SdkLayout, generated: Record<string, string>, definiti
       out: draft.path('build'),
       definitions: { ...definitions, GENERATED: draft.folder, SDK: built.root },
     });
+    writeFileSync(join(built.root, CHECKSUM), cacheKey(contentsOf(built.root)));
     if (existsSync(sdk.root) && !isWhole(sdk)) rmSync(sdk.root, { recursive: true, force: true });
     try {
       draft.publish('sdk');

@@ -1,9 +1,14 @@
-import { CALL_NAMES, CALLS, type Call, type CallName, cParametersOf } from '../protocol/calls.js';
+import { CALL_NAMES, CALLS, type Call, type CallName, cParametersOf, EXTENSIONS } from '../protocol/calls.js';
 import { LIMITS, OPERATIONS, REQUESTS } from '../protocol/wire.js';
 
 /** The driver's side of the table of calls, as the contents of C and linker files by name. */
 export function generateDriverFiles(): Record<string, string> {
-  return { 'protocol.h': protocolHeader(), 'entry-points.c': entryPoints(), 'exports.map': versionScript() };
+  return {
+    'protocol.h': protocolHeader(),
+    'entry-points.c': entryPoints(),
+    'extensions.c': extensionStubs(),
+    'exports.map': versionScript(),
+  };
 }
 
 function protocolHeader(): string {
@@ -39,6 +44,23 @@ function entryPoint(name: CallName, kind: number): string {
   return (${resultType})converse(&request);
 }
 `;
+}
+
+/** Each stub passes its arguments on as whole words, of which no extension has more than nine. */
+function extensionStubs(): string {
+  const names = Array.from({ length: 9 }, (_, index) => `a${index}`);
+  const parameters = names.map((name) => `void *${name}`).join(', ');
+  const stub = (name: string): string =>
+    `__attribute__((weak)) void *${name}(${parameters}) { return find("${name}")(${names.join(', ')}); }\n`;
+  return `typedef void *Function(${parameters});
+int clGetPlatformIDs(unsigned room, void **platforms, unsigned *count);
+Function *clGetExtensionFunctionAddressForPlatform(void *platform, const char *name);
+static Function *find(const char *name) {
+  void *platform = 0;
+  clGetPlatformIDs(1, &platform, 0);
+  return clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+${Object.keys(EXTENSIONS).map(stub).join('')}`;
 }
 
 /** A program that was linked against an ICD loader asks for each function by name and version. */

@@ -6,6 +6,8 @@ export interface SdkLayout {
   /** Has `aoc` and `aocl`. */
   commands: string;
   headers: string;
+  /** An empty board support package, for build files that name one. */
+  boardPackage: string;
   driver: string;
   virtualClock: string;
   socketsAddon: string;
@@ -16,6 +18,7 @@ export function sdkLayout(root: string): SdkLayout {
     root,
     commands: join(root, 'bin'),
     headers: join(root, 'host', 'include'),
+    boardPackage: join(root, 'board'),
     driver: join(root, 'host', 'linux64', 'lib', 'libOpenCL.so.1'),
     virtualClock: join(root, 'preload', 'libfpgacl-clock.so'),
     socketsAddon: join(root, 'sockets.node'),

@@ -3,9 +3,10 @@ import { extname } from 'node:path';
 import type { FpgaBoard } from '../../boards/board.js';
 import { type BuildOptions, type Flag, noteOnIgnoredFlags, parseBuildOptions } from '../../compiler/build-options.js';
 import { compile, compileObject, linkObjects } from '../../compiler/compile.js';
+import { CompileError } from '../../compiler/compile-error.js';
 import { readProgram } from '../../compiler/ir/read-program.js';
 import { buildDesign, designOptionsOf } from '../../model/design/build-design.js';
-import { formatMessage } from '../../model/design/errors.js';
+import { DesignError, formatMessage } from '../../model/design/errors.js';
 import type { Design } from '../../model/design/types.js';
 import { decodeImage, type ImageContents } from '../../runtime/binary/format.js';
 import { boardMacros } from '../../runtime/binary/target.js';
@@ -46,7 +47,7 @@ function checkInputs(inputs: string[], { flags }: BuildOptions): void {
   }
 }
 
-/** Compiles and links as far as the flags ask. `-c` skips the design unless it is `wanted`. */
+/** Compiles and links as far as the flags ask. With `-c`, a design is needed only if it is `wanted`. */
 export function compileOffline(inputs: string[], given: BuildOptions, board: FpgaBoard, wanted: boolean): OfflineBuild {
   checkInputs(inputs, given);
   const sources = inputs.filter((path) => extname(path) === '.cl');
@@ -72,14 +73,22 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
   if (request && (stopsEarly || objects.length > 0)) objects.push(irOf(compileObject(request)));
   let image: ImageContents | undefined;
   let design: Design | undefined;
-  if (wanted || !given.flags.has('c')) {
-    const ir = irOf(request && objects.length === 0 ? compile(request) : linkObjects(objects, given));
-    design = buildDesign(readProgram(ir), board, {
-      ...designOptionsOf(parseBuildOptions(stored)),
-      warnings: designOptionsOf(given).warnings,
-    });
-    logs.push(...design.warnings.map(formatMessage));
-    image = { ...about, kind: 'executable', ir };
+  // Before release 18 there was no -rtl, and -c went as far as the reports.
+  const tries = Number.parseFloat(board.sdkVersion) < 18;
+  const needsDesign = wanted || !given.flags.has('c');
+  try {
+    if (needsDesign || tries) {
+      const ir = irOf(request && objects.length === 0 ? compile(request) : linkObjects(objects, given));
+      design = buildDesign(readProgram(ir), board, {
+        ...designOptionsOf(parseBuildOptions(stored)),
+        warnings: designOptionsOf(given).warnings,
+      });
+      logs.push(...design.warnings.map(formatMessage));
+      image = { ...about, kind: 'executable', ir };
+    }
+  } catch (error) {
+    // An object may be only a part of a design.
+    if (needsDesign || !(error instanceof CompileError || error instanceof DesignError)) throw error;
   }
   if (!image || stopsEarly) {
     image = { ...about, kind: 'library', ir: linkObjects(objects, parseBuildOptions('-create-library')).ir };

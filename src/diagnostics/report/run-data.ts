@@ -154,3 +154,9 @@ export function dataOfRun(diagnostics: Diagnostics, name: string): RunData {
     rooflines: builds.flatMap((build) => rooflineOf(build, launchesOf(build))),
   };
 }
+
+/** A page for a design that has not run. */
+export function dataOfDesign(design: DesignSummary, name: string, notes: string[]): RunData {
+  const timeline = { labels: [], tracks: [] };
+  return { name, notes, cards: designCards(design), figures: [], findings: [], timeline, rooflines: [] };
+}

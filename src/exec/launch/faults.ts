@@ -4,6 +4,7 @@ import type { Allocation } from '../../compiler/lower/allocations.js';
 import type { ScalarKernel } from '../../compiler/lower/scalar-ir.js';
 import { HEADER, SLOT, STATUS } from '../../compiler/lower/workspace-layout.js';
 import { type FaultKind, KernelFault } from '../errors.js';
+import { INTERRUPTED } from '../interruption.js';
 import type { MemoryBlock } from '../memory/memory-block.js';
 
 /** Where a thread's code stopped. The details are still in its workspace. */
@@ -67,6 +68,8 @@ export function describeFault(kernel: ScalarKernel, workspace: MemoryBlock, stop
       const { location } = kernel.resumeBlocks[points[0] || points[1]];
       return fault('barrier-divergence', location, `${what}. All must reach the same barriers`);
     }
+    case INTERRUPTED:
+      return fault('budget', kernel.source.location, 'it was still running when its host ended, and was stopped');
     default:
       return fault(
         'budget',

@@ -4,3 +4,4 @@
 #error "Compiling a host needs the Khronos OpenCL headers (the package opencl-headers on Debian, Ubuntu and Fedora)"
 #endif
 #include_next <CL/opencl.h>
+#include <CL/cl_ext_intelfpga.h>
