@@ -3,7 +3,7 @@ import type { CLBuffer, CLContext, HostMemory } from '../runtime/handles.js';
 import { Buffer } from '../runtime/objects/buffer.js';
 import { checked, checkedCallback, checkedFlags, checkedMemory, checkedSize, hex, shown } from './arguments.js';
 import * as c from './constants.js';
-import { deviceAnswer } from './drivers/drivers.js';
+import { deviceAnswer, driverOf } from './drivers/drivers.js';
 import { entry } from './entry.js';
 import type { Nullable } from './types.js';
 
@@ -45,8 +45,9 @@ export const clCreateBuffer = entry(
         'host memory is given without CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR',
       );
     const initial = fromHost ? checkedMemory(hostMemory, size, 'CL_INVALID_HOST_PTR') : undefined;
+    const addsAccess = flags === 0 || (driverOf(context).statesDefaultAccess && !(flags & KERNEL_ACCESS));
     return new Buffer(context, {
-      flags: flags === 0 ? c.CL_MEM_READ_WRITE : flags,
+      flags: addsAccess ? flags | c.CL_MEM_READ_WRITE : flags,
       size,
       readOnly: Boolean(flags & c.CL_MEM_READ_ONLY),
       bankFlag: (flags & BANK) / c.CL_CHANNEL_1_INTELFPGA,

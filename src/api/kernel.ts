@@ -6,7 +6,7 @@ import type { Program } from '../runtime/objects/program.js';
 import { checked, shown } from './arguments.js';
 import { entry } from './entry.js';
 import { argumentValue, checkedArgumentIndex } from './kernel-arguments.js';
-import { executablesOf } from './program-kernels.js';
+import { executablesOf, listKernels } from './program-kernels.js';
 
 function signatureOf(definition: KernelDefinition | undefined): string | undefined {
   return (
@@ -40,8 +40,7 @@ export const clCreateKernel = entry('clCreateKernel', (programHandle: CLProgram,
 
 export const clCreateKernelsInProgram = entry('clCreateKernelsInProgram', (programHandle: CLProgram): CLKernel[] => {
   const program = checked('program', programHandle);
-  const definitions = [...executablesOf(program)[0].values()];
-  return definitions
+  return listKernels(program)
     .filter((definition) => sameEverywhere(program, definition))
     .map((definition) => new Kernel(program, definition));
 });

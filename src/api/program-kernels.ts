@@ -9,3 +9,9 @@ export function executablesOf(program: Program): ReadonlyMap<string, KernelDefin
   const failed = program.devices.some((device) => program.on(device).status === 'error');
   throw new CLError('CL_INVALID_PROGRAM_EXECUTABLE', `${program} ${failed ? 'failed to build' : 'has not been built'}`);
 }
+
+/** A program's kernels, in the order in which its driver lists them. */
+export function listKernels(program: Program): KernelDefinition[] {
+  const definitions = [...executablesOf(program)[0].values()];
+  return program.context.rules.sortsKernels ? definitions.sort((a, b) => (a.name < b.name ? -1 : 1)) : definitions;
+}

@@ -10,6 +10,9 @@ export interface DriverRules {
   /** Whether callbacks come only at an event's end, newest first and with its current status. */
   readonly defersCallbacks: boolean;
   readonly warnsOfMissedDma: boolean;
+  /** Whether a `CL_MEM_USE_HOST_PTR` buffer is the host's array until the device uses it. Otherwise it is a copy. */
+  readonly readsHostMemoryLate: boolean;
+  readonly sortsKernels: boolean;
   /** Whether source whose design is too large for the chip fails to build. Otherwise it only gets a warning. */
   requiresFit(options: RuntimeOptions): boolean;
   /** How much of a board's memory buffers may take. */

@@ -30,7 +30,7 @@ describe('platforms and devices', () => {
     const host = openHost();
     host.build();
     assert.equal(cl.clGetDeviceInfo(host.device, cl.CL_DEVICE_MAX_COMPUTE_UNITS), 1);
-    assert.match(cl.clGetDeviceInfo(host.device, cl.CL_DEVICE_BUILT_IN_KERNELS), /increment;twice/);
+    assert.match(cl.clGetDeviceInfo(host.device, cl.CL_DEVICE_BUILT_IN_KERNELS), /increment;once/);
   });
 
   it("gives the vendor's constants, and halves an SoC's memory", () => {

@@ -85,6 +85,7 @@ describe("the stand-in for the vendor's SDK", () => {
   it('gives flags that survive a split at blanks, and its release where scripts look for it', async () => {
     const [headers] = (await shell('aocl compile-config')).split(' ');
     assert.ok(existsSync(join(headers.slice(2), 'CL/opencl.h')));
+    assert.deepEqual((await shell('aocl link-config')).match(/-l\S+/g), ['-lintelfpga', '-lOpenCL']);
     assert.match(headers, /\/17\.1\/hld\/host\/include$/);
     assert.match(await shell('aoc --version'), /64-Bit Offline Compiler\nVersion 17\.1\.0 Build \d+ Pro Edition\n/);
   });

@@ -30,6 +30,8 @@ export interface Driver extends DriverRules {
   /** Whether a program from a binary is built already, without `clBuildProgram`. */
   readonly binariesAreBuilt: boolean;
 
+  /** Whether `CL_MEM_FLAGS` adds `CL_MEM_READ_WRITE` to flags that name no access. */
+  readonly statesDefaultAccess: boolean;
   /** Whether `clGetKernelArgInfo` answers only for source that was built with `-cl-kernel-arg-info`. */
   readonly argumentInfoOnRequest: boolean;
   /** The most bytes that a `__local` argument may have, given what was built for it. */

@@ -46,9 +46,7 @@ export function vendorIdentity(core: Core): Identity {
     release,
     version: `OpenCL 1.0 ${brand.name}, Version ${release}`,
     profile: 'EMBEDDED_PROFILE',
-    extensions:
-      `cl_khr_byte_addressable_store cles_khr_int64 ${prefix}_live_object_tracking ${prefix}_compiler_mode ` +
-      'cl_khr_icd cl_khr_3d_image_writes',
+    extensions: `cl_khr_byte_addressable_store cles_khr_int64 ${prefix}_compiler_mode cl_khr_icd`,
   };
 }
 

@@ -111,6 +111,7 @@ export const standard: Driver = {
   compilesSeparately: true,
   binariesAreBuilt: false,
 
+  statesDefaultAccess: false,
   argumentInfoOnRequest: true,
   localArgumentLimit: () => Infinity,
   limitsLocalMemory: true,
@@ -122,6 +123,8 @@ export const standard: Driver = {
   hugeGlobalSize: 'CL_INVALID_GLOBAL_WORK_SIZE',
 
   warnsOfMissedDma: false,
+  readsHostMemoryLate: false,
+  sortsKernels: false,
   flushBlocks: false,
   profilesEarly: false,
   mixedContexts: 'CL_INVALID_CONTEXT',

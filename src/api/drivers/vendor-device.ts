@@ -43,7 +43,7 @@ export const VENDOR_DEVICE = {
   [c.CL_DEVICE_AVAILABLE]: bool(true),
   [c.CL_DEVICE_COMPILER_AVAILABLE]: bool(false),
   [c.CL_DEVICE_LINKER_AVAILABLE]: bool(false),
-  [c.CL_DEVICE_BUILT_IN_KERNELS]: text(({ image }) => [...(image?.kernels.keys() ?? [])].join(';')),
+  [c.CL_DEVICE_BUILT_IN_KERNELS]: text(({ image }) => [...(image?.kernels.keys() ?? [])].sort().join(';')),
 
   [c.CL_DEVICE_MAX_COMPUTE_UNITS]: int(1),
   [c.CL_DEVICE_MAX_CLOCK_FREQUENCY]: int(1000),

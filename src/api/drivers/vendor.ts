@@ -11,6 +11,9 @@ const PRELOADED_BINARY = '3';
 /** The real default is to take binaries only. This mode compiles source, which is what most tests want. */
 const FULL_COMPILE = '4';
 
+/** Where the vendor's runtime keeps what it builds from source. fpgacl has its own cache. */
+const CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT = 0x40f1;
+
 const UNLIMITED = 2 ** 31 - 1;
 const NO_LIMITS: GroupLimits = { maxGroupSize: UNLIMITED, maxGroupSizes: [UNLIMITED, UNLIMITED, UNLIMITED] };
 
@@ -33,7 +36,7 @@ export const vendor: Driver = {
   usableMemoryBytes,
   takesTypeMasks: false,
   strictQueryOutputs: true,
-  contextProperties: [c.CL_CONTEXT_COMPILER_MODE_INTELFPGA],
+  contextProperties: [c.CL_CONTEXT_COMPILER_MODE_INTELFPGA, CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT],
   contextSettings(core, properties) {
     const { env } = core;
     const mode = compilerMode(core, properties);
@@ -52,6 +55,7 @@ export const vendor: Driver = {
   compilesSeparately: false,
   binariesAreBuilt: true,
 
+  statesDefaultAccess: true,
   argumentInfoOnRequest: false,
   localArgumentLimit: (builtBytes) => builtBytes ?? Infinity,
   limitsLocalMemory: false,
@@ -63,6 +67,8 @@ export const vendor: Driver = {
   hugeGlobalSize: 'CL_OUT_OF_RESOURCES',
 
   warnsOfMissedDma: true,
+  readsHostMemoryLate: true,
+  sortsKernels: true,
   flushBlocks: true,
   profilesEarly: true,
   mixedContexts: 'CL_INVALID_EVENT',

@@ -4,7 +4,7 @@ import type { CLContext, CLDevice, CLProgram } from '../../runtime/handles.js';
 import type { DeviceProgram, Program } from '../../runtime/objects/program.js';
 import { checked, requireDeviceOf } from '../arguments.js';
 import * as c from '../constants.js';
-import { executablesOf } from '../program-kernels.js';
+import { executablesOf, listKernels } from '../program-kernels.js';
 import { answersAbout } from './answer.js';
 import { infoCalls } from './info-call.js';
 
@@ -41,7 +41,11 @@ export const { typed: clGetProgramInfo, raw: clGetProgramInfoRaw } = infoCalls('
     [c.CL_PROGRAM_BINARY_SIZES]: ulongs((program) => binariesOf(program).map(({ length }) => length)),
     [c.CL_PROGRAM_BINARIES]: typed('binaries', binariesOf),
     [c.CL_PROGRAM_NUM_KERNELS]: ulong((program) => executablesOf(program)[0].size),
-    [c.CL_PROGRAM_KERNEL_NAMES]: text((program) => [...executablesOf(program)[0].keys()].join(';')),
+    [c.CL_PROGRAM_KERNEL_NAMES]: text((program) =>
+      listKernels(program)
+        .map(({ name }) => name)
+        .join(';'),
+    ),
   },
 });
 

@@ -1,5 +1,15 @@
 import type { FpgaBoard } from '../board.js';
-import { ARRIA_10_GX1150, CALL_NS, DIMM, GIB, MIB, PCIE_SOURCES, UNALIGNED_READ, UNALIGNED_WRITE } from './common.js';
+import {
+  ARRIA_10_GX1150,
+  CALL_NS,
+  DIMM,
+  GIB,
+  KIT_ALIGNMENT_BYTES,
+  MIB,
+  PCIE_SOURCES,
+  UNALIGNED_READ,
+  UNALIGNED_WRITE,
+} from './common.js';
 
 const ARRIA_10 = {
   kind: 'fpga',
@@ -85,13 +95,16 @@ export const arria10Kit: FpgaBoard = {
   vendor: 'Intel(R) Corporation',
   staticResources: { alms: 32_770, registers: 131_080, ramBlocks: 176, dsps: 0 },
   memory: { ...TWO_BANKS, bytes: 2 * GIB, banks: 1, clockMhz: 300, latencyCycles: 240 },
-  link: nallatech385a.link,
+  link: { ...nallatech385a.link, alignmentBytes: KIT_ALIGNMENT_BYTES },
   sources: {
     ...PCIE_SOURCES,
     resources: `${PAC_REPORTS}, which has the same chip`,
     staticResources: KIT_SPEC,
     memory: KIT_SPEC,
     link: 'Assumed, as on the 385A',
+    'link.alignmentBytes':
+      'Assumed from the 4 bytes that the same driver asks for on a DE10-Agilex. On this kit, a read of 2.16 MB into ' +
+      'memory from malloc took 0.9 ms with no warning (github.com/chai-benchmarks/chai-fpga)',
     driver: 'Assumed, as on the 385A',
   },
 };

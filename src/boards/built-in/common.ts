@@ -49,3 +49,6 @@ export const PCIE_SOURCES = {
   'driver.callNs': 'Assumed',
   'driver.reprogramNs': 'Assumed: of the order that partial reconfiguration over PCIe takes',
 };
+
+/** What the DMA engine of Intel's later reference boards needs. */
+export const KIT_ALIGNMENT_BYTES = 4;

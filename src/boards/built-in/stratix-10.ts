@@ -1,5 +1,15 @@
 import type { FpgaBoard } from '../board.js';
-import { CALL_NS, DIMM, GIB, MIB, PCIE_SOURCES, STRATIX_10_2800, UNALIGNED_READ, UNALIGNED_WRITE } from './common.js';
+import {
+  CALL_NS,
+  DIMM,
+  GIB,
+  KIT_ALIGNMENT_BYTES,
+  MIB,
+  PCIE_SOURCES,
+  STRATIX_10_2800,
+  UNALIGNED_READ,
+  UNALIGNED_WRITE,
+} from './common.js';
 
 const STRATIX_10 = {
   kind: 'fpga',
@@ -106,7 +116,11 @@ export const bittware520nMax: FpgaBoard = {
 };
 
 const STUDY = 'github.com/angelicadavila/FPGA_MEMORY_HLS';
-const KIT = { ...STRATIX_10, vendor: 'Intel(R) Corporation', link: bittware520n.link };
+const KIT = {
+  ...STRATIX_10,
+  vendor: 'Intel(R) Corporation',
+  link: { ...bittware520n.link, alignmentBytes: KIT_ALIGNMENT_BYTES },
+};
 const KIT_SOURCES = {
   ...SOURCES,
   deviceName: 'Assumed, after a10gx',
@@ -115,6 +129,7 @@ const KIT_SOURCES = {
   'memory.wordBytes': STUDY,
   'memory.clockMhz': STUDY,
   link: 'Assumed, as on the 520N',
+  'link.alignmentBytes': 'Assumed, as on the Arria 10 GX kit',
   driver: 'Assumed, as on the D5005',
 };
 

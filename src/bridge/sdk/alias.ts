@@ -4,15 +4,16 @@ import { dirname, join } from 'node:path';
 import { cacheKey } from '../../support/cache.js';
 import { type SdkLayout, sdkLayout } from './layout.js';
 
-const PLAIN_PATH = /^[\w@+./-]+$/;
+/** Build files split paths at blanks, colons and commas, and take -l, -L and -I for flags even inside a path. */
+const PLAIN_PATH = /^(?!.*-[lLI])[\w@+./-]+$/;
 
 /**
- * The SDK under a path that build files can use, if a link can be made. They split paths at blanks, colons and commas,
- * and some read the release from the vendor's layout, `.../19.4/hld`. The path is the same in every run.
+ * The SDK under a path that build files can use, if a link can be made. Some read the release from the vendor's
+ * layout, `.../19.4/hld`. The path is the same in every run.
  */
 export function aliasOf(sdk: SdkLayout, release: string): SdkLayout {
   try {
-    const parent = PLAIN_PATH.test(sdk.root) ? `${dirname(sdk.root)}-links` : privateFolder();
+    const parent = PLAIN_PATH.test(sdk.root) ? `${dirname(sdk.root)}_releases` : privateFolder();
     const alias = join(parent, cacheKey([sdk.root]).slice(0, 16), release.replace(/[^\w.]|\.\./g, '_'), 'hld');
     mkdirSync(dirname(alias), { recursive: true });
     link(sdk.root, alias);

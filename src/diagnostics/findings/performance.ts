@@ -1,3 +1,4 @@
+import { sourceOf } from '../../boards/board.js';
 import type { AttributeOutcome, KernelDesign } from '../../model/design/types.js';
 import type { BuildRecord, CommandRecord, DeviceRecord, LaunchRecord } from '../../runtime/observer.js';
 import { rectangleBytes } from '../../runtime/rectangle.js';
@@ -107,7 +108,8 @@ export class PerformanceChecks {
   private checkAlignment(command: CommandRecord, { site }: Step): void {
     const { host, call, accesses } = command;
     if (!host || accesses.length === 0) return;
-    const { alignmentBytes } = command.queue.device.board.link;
+    const { board } = command.queue.device;
+    const { alignmentBytes } = board.link;
     const [{ buffer, rectangle }] = accesses;
     const hostExcess = (host.memory.address + host.rectangle.offset) % alignmentBytes;
     if (hostExcess === 0 && (buffer.origin + rectangle.offset) % alignmentBytes === 0) return;
@@ -117,11 +119,13 @@ export class PerformanceChecks {
       const culprit = hostExcess
         ? `the host's address is ${counted(hostExcess, 'byte')} past a multiple of ${alignmentBytes}`
         : `the offset ${buffer.origin + rectangle.offset} is not a multiple of ${alignmentBytes}`;
+      const assumed = sourceOf(board, `link.${host.direction}.unalignedBytesPerNs`)?.startsWith('Assumed');
       return {
         level: 'warning',
         message:
           `${call} of ${counted(rectangleBytes(rectangle), 'byte')} on ${bufferName(buffer)} could not use DMA, because ` +
-          `${culprit}. That cost ${formatDuration(lost.ns)} of its ${formatDuration(command.endNs - command.startNs)}.`,
+          `${culprit}. That cost ${formatDuration(lost.ns)} of its ${formatDuration(command.endNs - command.startNs)}` +
+          (assumed ? ', at an assumed rate: no measurement of this board without DMA is known.' : '.'),
         fix:
           `Keep the host's memory (posix_memalign in C, byteOffset in TypeScript) and the offset in the buffer at ` +
           `multiples of ${alignmentBytes} bytes.`,

@@ -51,6 +51,7 @@ export class Build implements BuildRecord {
         parameters: defineParameters(design),
         build: this,
         design,
+        prints: design.kernel.blocks.some(({ instructions }) => instructions.some(({ op }) => op === 'printf')),
         usesChannels: design.kernel.usesChannels,
       });
     }

@@ -20,6 +20,7 @@ export interface KernelDefinition {
   readonly parameters: readonly ParameterDefinition[] | undefined;
   readonly build: Build | undefined;
   readonly design: KernelDesign | undefined;
+  readonly prints?: boolean;
   /** Whether it uses channels. */
   readonly usesChannels: boolean;
 }

@@ -43,6 +43,8 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
   /** How many events it still waits for, with the one before it in an in-order queue. */
   blockers = 0;
   behindPrevious = false;
+  /** Whether its wait list names the command before it, which it may yet follow onto the hardware. */
+  awaitsPrevious = false;
   /** The events that it was made to wait for, until it is ready. */
   awaited: Event[] | undefined;
   awaitedResource: Resource | undefined;
@@ -170,6 +172,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
       this.phase = this.error ? 'end' : 'start';
       return true;
     }
+    if (!this.host) for (const { buffer } of this.accesses) buffer.leaveHost();
     this.phase = 'prepare';
     return this.device.reprogramLock.enter(this);
   }

@@ -75,8 +75,15 @@ export class HostTransfer extends Transfer implements PendingRead {
     const { host, kept, rectangle } = this;
     if (!host) return;
     this.core.observer.transferring?.(this);
-    if (kept) moveRectangle('read', host.memory, host.rectangle, kept, packedRectangle(rectangle));
-    else moveRectangle(host.direction, host.memory, host.rectangle, this.buffer.bytes, rectangle);
+    if (kept) {
+      moveRectangle('read', host.memory, host.rectangle, kept, packedRectangle(rectangle));
+      return;
+    }
+    const { hostHome, bytes, origin } = this.buffer;
+    const atHome = { ...rectangle, offset: origin + rectangle.offset };
+    if (hostHome && host.direction === 'read') moveRectangle('write', hostHome, atHome, bytes, rectangle);
+    moveRectangle(host.direction, host.memory, host.rectangle, bytes, rectangle);
+    if (hostHome && host.direction === 'write') moveRectangle('read', hostHome, atHome, bytes, rectangle);
   }
 
   protected override cleanUp(): void {

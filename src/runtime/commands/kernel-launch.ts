@@ -45,7 +45,8 @@ export class KernelLaunch extends Command {
   }
 
   private get preloads(): boolean {
-    return this.build?.preloads ?? true;
+    // The vendor's runtime must empty the printf buffer between launches.
+    return (this.build?.preloads ?? true) && !this.bound.definition.prints;
   }
 
   override holdResources(): void {

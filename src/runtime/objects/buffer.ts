@@ -44,6 +44,8 @@ export class Buffer extends RuntimeObject<'buffer'> implements BufferRecord {
   readonly pendingReads = new Set<PendingRead>();
   /** On a board with separate memories, the one that the last kernel to use it asked for. */
   location: string | undefined;
+  /** The host's memory that holds its contents, until a command on the device first needs them. */
+  private home: HostBytes | undefined;
   private stored: Storage | undefined;
   private readonly addresses = new Map<Device, number>();
   /** The devices that hold its present contents. Undefined while it has no contents. */
@@ -61,7 +63,8 @@ export class Buffer extends RuntimeObject<'buffer'> implements BufferRecord {
     this.flags = settings.flags;
     this.fromHost = parent?.fromHost ?? settings.initial !== undefined;
     if (settings.initial) {
-      settings.initial.read(0, this.bytes);
+      this.home = context.rules.readsHostMemoryLate ? settings.backing : undefined;
+      if (!this.home) settings.initial.read(0, this.bytes);
       settings.initial = undefined;
       this.holders = [];
     }
@@ -129,6 +132,18 @@ export class Buffer extends RuntimeObject<'buffer'> implements BufferRecord {
     const { locations } = device.board.memory;
     if (locations) return { address, bytes, bank: Math.max(0, locations.indexOf(this.root.location ?? '')) };
     return { address, bytes, bank: device.image?.separateBanks ? device.memory.bankAt(address) : undefined };
+  }
+
+  /** Takes the contents from the host's memory, if they are still there. */
+  leaveHost(): void {
+    const { root } = this;
+    root.home?.read(0, root.bytes);
+    root.home = undefined;
+  }
+
+  /** The host's memory, if the contents are still there. */
+  get hostHome(): HostBytes | undefined {
+    return this.root.home;
   }
 
   needsUploadTo(device: Device): boolean {

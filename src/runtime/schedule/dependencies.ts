@@ -8,6 +8,7 @@ export function addDependencies(command: Command, waitList: readonly Event[]): v
   const { queue } = command;
   for (const event of waitList) {
     if (event.ended) inheritOutcome(command, event, false);
+    else if (queue.inOrder && event === queue.last && command.canFollow(queue.last)) command.awaitsPrevious = true;
     else waitFor(command, event);
   }
   if (!queue.inOrder) {
@@ -79,6 +80,7 @@ export function releaseDependents(command: Command): void {
   if (queue.inOrder) command.fault ??= queue.fault;
   queue.fault ??= command.fault;
   if (command.status < 0) queue.failure ??= command;
+  if (command.next?.awaitsPrevious) inheritOutcome(command.next, command, true);
   releaseWaiters(command);
   releaseNext(command);
 }

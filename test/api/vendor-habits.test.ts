@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import cl from 'fpgacl';
+import { openHost, stampsOf } from '../support/host.js';
+
+describe("habits of the vendor's driver", () => {
+  for (const [driver, seen] of [
+    ['vendor', 42],
+    ['standard', 1],
+  ] as const) {
+    it(`gives a kernel ${seen - 1} from CL_MEM_USE_HOST_PTR memory that is filled late (${driver})`, () => {
+      const host = openHost({ driver });
+      const data = new Int32Array(1);
+      const buffer = cl.clCreateBuffer(host.context, cl.CL_MEM_USE_HOST_PTR, 4, data);
+      data[0] = 41;
+      cl.clWaitForEvents([host.launch(host.kernel('increment', buffer))]);
+      data[0] = 7;
+      assert.deepEqual(host.read(buffer), [seen]);
+    });
+  }
+
+  it("reads and writes the host's own array until a kernel has used it", () => {
+    const host = openHost();
+    const data = new Int32Array(2);
+    const buffer = cl.clCreateBuffer(host.context, cl.CL_MEM_USE_HOST_PTR, 8, data);
+    cl.clEnqueueWriteBuffer(host.queue, buffer, true, 4, 4, Int32Array.of(5));
+    data[0] = 7;
+    assert.deepEqual(
+      [host.read(buffer), [...data]],
+      [
+        [7, 5],
+        [7, 5],
+      ],
+    );
+  });
+
+  it('lists kernels by name', () => {
+    const program = openHost().build();
+    const names = cl
+      .clCreateKernelsInProgram(program)
+      .map((kernel) => cl.clGetKernelInfo(kernel, cl.CL_KERNEL_FUNCTION_NAME));
+    assert.deepEqual(names.slice(0, 3), ['fixed_blind', 'fixed_groups', 'greet']);
+    assert.equal(cl.clGetProgramInfo(program, cl.CL_PROGRAM_KERNEL_NAMES), names.join(';'));
+  });
+
+  it('pre-loads a launch that waits for the one before, but not one that prints', () => {
+    const host = openHost();
+    const gapOf = (kernel) => {
+      cl.clWaitForEvents([host.launch(kernel)]);
+      const first = host.launch(kernel);
+      const second = host.launch(kernel, 1, { after: [first] });
+      cl.clFinish(host.queue);
+      return stampsOf(second).start - stampsOf(first).end;
+    };
+    assert.deepEqual([gapOf(host.kernel('once', host.buffer(4))), gapOf(host.kernel('greet', 1))], [0, 5500]);
+  });
+
+  it("needs only 4-byte alignment on Intel's kit, and says elsewhere that the cost is assumed", () => {
+    const findingsOn = (board) => {
+      const host = openHost({ boards: [board] });
+      cl.clEnqueueWriteBuffer(host.queue, host.buffer(4096), true, 0, 4096, new Uint8Array(5000).subarray(16));
+      return host.runtime.findings.map(({ message }) => message).join();
+    };
+    assert.equal(findingsOn('a10gx'), '');
+    assert.match(findingsOn('p385a_sch_ax115'), /could not use DMA.*an assumed rate/);
+  });
+
+  it('gives each HBM channel that buffer_location names its own bandwidth', () => {
+    const host = openHost({ boards: ['s10mx_hbm_es'] });
+    const copy = (name, to) => `kernel void ${name}(global const int8 *restrict a,
+      global __attribute__((buffer_location("${to}"))) int8 *restrict b) { b[get_global_id(0)] = a[get_global_id(0)]; }`;
+    host.build(copy('together', 'HBM0') + copy('apart', 'HBM5'), '-measured-fmax=400');
+    const [together, apart] = ['together', 'apart'].map((name) => {
+      const event = host.launch(host.kernel(name, host.buffer(2 ** 23), host.buffer(2 ** 23)), 2 ** 18);
+      cl.clFinish(host.queue);
+      return stampsOf(event).end - stampsOf(event).start;
+    });
+    assert.ok(together > 1.6 * apart, `${together} and ${apart}`);
+  });
+});
