@@ -69,6 +69,7 @@ export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOp
     localArgumentBytes: kernel.parameters.map(localArgumentBytes),
     groupsInFlight,
     depthCycles: Math.ceil(unloaded.depth),
+    readyCycles: unloaded.ready,
     blocks: buildBlocks(context, loops, loopInputs),
     loops,
     loadStoreUnits: units,

@@ -264,6 +264,8 @@ export interface KernelDesign {
   groupsInFlight: number;
   /** The longest path from entry to exit, passing once through each loop. */
   depthCycles: number;
+  /** By `Instruction.index`: the cycle on that path at which its result is ready, if memory is idle. */
+  readyCycles: number[];
   /** By `Block.index`. */
   blocks: BlockDesign[];
   /** Outer loops come before the loops inside them. */

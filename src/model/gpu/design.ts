@@ -54,6 +54,7 @@ function describeKernel(kernel: Kernel, board: GpuBoard): KernelDesign {
     hasBarrier: kernel.hasBarrier,
     groupsInFlight: Infinity,
     depthCycles: 0,
+    readyCycles: [],
     blocks: kernel.blocks.map((block) => ({
       block,
       loop: undefined,
