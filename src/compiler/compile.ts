@@ -22,7 +22,7 @@ export interface Compiled {
 /** Builds a whole program, for `readProgram`. Throws `CompileError`. */
 export function compile(request: CompileRequest): Compiled {
   const { options = parseBuildOptions() } = request;
-  return logged(options, (log) => finish(translate(request, options, log), log));
+  return logged(options, (log) => finish(translate(request, options, log), log, request.maxUnrolledSize));
 }
 
 /** Compiles one part of a program, for `linkObjects`. */
@@ -32,16 +32,20 @@ export function compileObject(request: CompileRequest): Compiled {
 }
 
 /** Links objects and libraries into a program or, with `-create-library`, into a library that can be linked again. */
-export function linkObjects(objects: readonly string[], options: BuildOptions = parseBuildOptions()): Compiled {
+export function linkObjects(
+  objects: readonly string[],
+  options: BuildOptions = parseBuildOptions(),
+  maxUnrolledSize?: number,
+): Compiled {
   return logged(options, (log) => {
     if (objects.length === 0) throw CompileError.saying('there is nothing to link');
     const linked = link(objects);
-    return options.flags.has('create-library') ? linked : finish(linked, log);
+    return options.flags.has('create-library') ? linked : finish(linked, log, maxUnrolledSize);
   });
 }
 
-function finish(unoptimised: string, log: BuildLog): string {
-  const { ir, program } = optimise(unoptimised, log);
+function finish(unoptimised: string, log: BuildLog, maxUnrolledSize = 0): string {
+  const { ir, program } = optimise(unoptimised, log, maxUnrolledSize);
   checkCalls(program);
   checkChannelRules(program, log);
   return ir;

@@ -8,7 +8,7 @@ import type { Kernel, Program } from '../compiler/ir/types.js';
 import { buildDesign, designOptionsOf } from '../model/design/build-design.js';
 import { DesignError, formatMessage } from '../model/design/errors.js';
 import type { Design, KernelDesign } from '../model/design/types.js';
-import { boardMacros } from '../runtime/binary/target.js';
+import { targetOf } from '../runtime/binary/target.js';
 import { chooseRange } from './plan.js';
 import type { SyntheticRequest } from './request.js';
 import { withAttributes, withUnrolling } from './variant.js';
@@ -42,7 +42,7 @@ function compileRequest(request: SyntheticRequest): Compilation {
   const board = loadBoard(request.board);
   const options = parseBuildOptions(request.buildOptions);
   const compileSource = (source: Buffer): Compilation => {
-    const { ir, log } = compile({ source, fileName: file, options, macros: boardMacros(board) });
+    const { ir, log } = compile({ source, fileName: file, options, ...targetOf(board, options) });
     return { file, board, source, program: readProgram(ir), log };
   };
   const plain = compileSource(readFileSync(file));

@@ -9,7 +9,7 @@ import { buildDesign, designOptionsOf } from '../../model/design/build-design.js
 import { DesignError, formatMessage } from '../../model/design/errors.js';
 import type { Design } from '../../model/design/types.js';
 import { decodeImage, type ImageContents } from '../../runtime/binary/format.js';
-import { boardMacros } from '../../runtime/binary/target.js';
+import { targetOf } from '../../runtime/binary/target.js';
 
 export interface OfflineBuild {
   image: ImageContents;
@@ -55,7 +55,8 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
     .filter((path) => !sources.includes(path))
     .map((path) => decodeImage(readFileSync(path), board.name));
   const stored = [...earlier.map(({ options }) => options), ...storedWords(given)].join(' ').trim();
-  const request = sources.length > 0 ? { ...sourceOf(sources), options: given, macros: boardMacros(board) } : undefined;
+  const target = targetOf(board, parseBuildOptions(stored));
+  const request = sources.length > 0 ? { ...sourceOf(sources), options: given, ...target } : undefined;
   const logs = given.flags.has('W') || given.flags.has('q') ? [] : [noteOnIgnoredFlags(given).trimEnd()];
   const irOf = ({ ir, log }: { ir: string; log: string }): string => {
     logs.push(log.trimEnd());
@@ -78,7 +79,9 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
   const needsDesign = wanted || !given.flags.has('c');
   try {
     if (needsDesign || tries) {
-      const ir = irOf(request && objects.length === 0 ? compile(request) : linkObjects(objects, given));
+      const ir = irOf(
+        request && objects.length === 0 ? compile(request) : linkObjects(objects, given, target.maxUnrolledSize),
+      );
       design = buildDesign(readProgram(ir), board, {
         ...designOptionsOf(parseBuildOptions(stored)),
         warnings: designOptionsOf(given).warnings,

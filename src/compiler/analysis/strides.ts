@@ -1,6 +1,6 @@
 import type { Instruction, IntegerPredicate } from '../ir/types.js';
 import { type AffineExpr, type AffineExprs, type Atom, atomic, combine, isInstruction } from './affine.js';
-import type { BlockLoop, KernelGraph } from './graph.js';
+import { type BlockLoop, constantOf, type KernelGraph } from './graph.js';
 import type { IdDependences } from './id-dependence.js';
 
 /** How far a value moves in one step: a number, `Infinity` if evenly but by a run-time amount, `NaN` if unevenly. */
@@ -80,7 +80,11 @@ export class Strides {
   tripCountOf(loop: BlockLoop): number | undefined {
     const [exit, ...others] = this.graph.exitsOf(loop);
     const test = exit?.operands[0];
-    if (others.length > 0 || exit?.op !== 'br' || test?.kind !== 'instruction' || test.op !== 'icmp') return undefined;
+    if (others.length > 0 || exit?.op !== 'br' || test?.kind !== 'instruction') return undefined;
+    // LLVM replaces the counter of a loop that runs twice by a flag.
+    if (this.graph.carryingLoop(test) === loop && test.operands.every((flag) => constantOf(flag) !== undefined))
+      return 2;
+    if (test.op !== 'icmp') return undefined;
     const gap = combine(this.forms.of(test.operands[0]), this.forms.of(test.operands[1]), -1);
     const step = this.acrossIterations(gap, loop);
     const { offset, terms } = this.inFirstIteration(gap, loop);

@@ -118,7 +118,8 @@ export type Operation =
   | { op: 'extractvalue' | 'insertvalue'; path: number[] }
   /** Operand `i` arrives from `incoming[i]`. The name is that of the source variable. */
   | { op: 'phi'; incoming: Block[]; name?: string }
-  | { op: 'alloca'; allocated: Type; alignment: number; name: string; attributes: Attributes }
+  /** `declaredIn` is known for an array or struct without an initialiser. */
+  | { op: 'alloca'; allocated: Type; alignment: number; name: string; attributes: Attributes; declaredIn?: Block }
   /** [base, ...indices]: base + offset + the sum of each sign-extended index times its scale, in bytes. */
   | { op: 'address'; offset: number; scales: number[] }
   /** [pointer]. Also `vloadN`. A three-element vector touches three elements. */
@@ -175,10 +176,10 @@ export interface Block {
   loop?: { pragmas: Attributes; location?: SourceLocation };
 }
 
-/** A loop that the source asked to unroll. A fully unrolled one has left no loop in the blocks. */
+/** A loop that the source asked to unroll, or that is short enough to need no asking. A fully unrolled one has left no loop in the blocks. */
 export interface Unrolling {
   location: SourceLocation;
-  asked: number | 'full';
+  asked: number | 'full' | 'none';
   /** 1 when the loop could not be unrolled. */
   factor: number;
   complete: boolean;

@@ -9,7 +9,7 @@ import type { FunctionText, ModuleText } from '../ir/text/module.js';
 import { TypeReader } from '../ir/text/type-reader.js';
 import { constantNumber } from '../ir/text/value-reader.js';
 import { VariableReader } from '../ir/text/variable-reader.js';
-import type { SourceLocation } from '../ir/types.js';
+import type { SourceLocation, Unrolling } from '../ir/types.js';
 
 const GLOBAL_ANNOTATIONS = 'llvm.global.annotations';
 const LOCAL_ANNOTATION = /^ {2}call void @llvm\.var\.annotation[\w.]*\(/;
@@ -23,7 +23,7 @@ export const MAX_UNROLLED_ITERATIONS = 16_384;
 
 export interface UnrollRequest {
   location: SourceLocation;
-  asked: number | 'full';
+  asked: Unrolling['asked'];
 }
 
 /** A later attribute replaces an earlier one of the same name, except that each `ivdep` adds to the others. */
@@ -62,6 +62,19 @@ export class AnnotationCollector {
     for (const definition of module.functions.values()) this.collect(definition, byName.get(definition.name) ?? []);
   }
 
+  /** Has the loops at these places unrolled in full, though they have no pragma. */
+  unrollUnasked(places: ReadonlySet<string>): void {
+    for (const definition of this.module.functions.values()) {
+      for (const id of loopIdsOf(definition)) {
+        const { location, locationIds } = this.metadata.loop(id);
+        const hasPragmas = this.module.metadata.get(id)?.includes(LOOP_NOTE);
+        if (!location || hasPragmas || !places.has(placeOf(location))) continue;
+        this.module.metadata.set(id, `distinct !{${[id, ...locationIds, ...UNROLL_FULLY].join(', ')}}`);
+        this.request(definition, { location, asked: 'none' });
+      }
+    }
+  }
+
   private takeNumbers(): void {
     for (const name of this.module.globals.keys()) {
       if (!name.startsWith(NUMBER_CARRIER)) continue;
@@ -93,8 +106,7 @@ export class AnnotationCollector {
     if (definition.isKernel) {
       this.notes.kernels.push({ name: definition.name, attributes: toList(attributes), parameters, unrollings: [] });
     }
-    const loopIds = new Set(definition.body.flatMap((line) => /!llvm\.loop (!\d+)/.exec(line)?.[1] ?? []));
-    for (const id of loopIds) {
+    for (const id of loopIdsOf(definition)) {
       const number = this.metadata.loop(id).properties.get(LOOP_NUMBER_METADATA);
       if (number !== undefined) this.describeLoop(id, take(`%${LOOP_MARKER}${number}`), definition);
     }
@@ -142,11 +154,13 @@ export class AnnotationCollector {
           `!{!"llvm.loop.unroll.followup_remainder", ${leftover}}`,
         );
       }
-      const requests = this.unrollRequests.get(definition.name) ?? [];
-      requests.push({ location: location ?? unroll.location, asked: asked || 1 });
-      this.unrollRequests.set(definition.name, requests);
+      this.request(definition, { location: location ?? unroll.location, asked: asked || 1 });
     }
     this.module.metadata.set(id, `distinct !{${[id, ...locationIds, ...properties].join(', ')}}`);
+  }
+
+  private request({ name }: FunctionText, request: UnrollRequest): void {
+    this.unrollRequests.set(name, [...(this.unrollRequests.get(name) ?? []), request]);
   }
 
   /** Each entry starts with its target and its text. */
@@ -165,6 +179,10 @@ export class AnnotationCollector {
     const value = this.variables.variable(global).initializer;
     return value?.kind === 'aggregate' ? value.elements.map((element) => constantNumber(element) ?? 0) : [];
   }
+}
+
+function loopIdsOf({ body }: FunctionText): Set<string> {
+  return new Set(body.flatMap((line) => /!llvm\.loop (!\d+)/.exec(line)?.[1] ?? []));
 }
 
 function argumentsOf(call: string): string {

@@ -9,6 +9,7 @@ import { AnnotationCollector, MAX_UNROLLED_ITERATIONS } from './annotations.js';
 import { CallGraph } from './call-graph.js';
 import { mergeLatches } from './latches.js';
 import { placeLocalVariables } from './local-variables.js';
+import { findShortLoops } from './short-loops.js';
 import { outcomesOf, readRemarks, warnOfFailures } from './unrollings.js';
 
 const BARRIER = '_Z7barrierj';
@@ -35,14 +36,34 @@ const HONOUR_PRAGMAS = [
   `-unroll-max-upperbound=${MAX_UNROLLED_BOUND}`,
 ];
 
+interface Optimised {
+  ir: string;
+  program: Program;
+}
+
 /** Unoptimised IR of a whole program to the IR that `readProgram` takes, and what it reads there. */
-export function optimise(unoptimised: string, log: BuildLog): { ir: string; program: Program } {
+export function optimise(unoptimised: string, log: BuildLog, maxUnrolledSize: number): Optimised {
   const module = new ModuleText(unoptimised);
   const metadata = new Metadata(module.metadata);
-  const { notes, unrollRequests } = new AnnotationCollector(module, metadata);
+  const annotations = new AnnotationCollector(module, metadata);
   placeLocalVariables(module);
   const calls = new CallGraph(module, metadata);
   prepare(module, calls);
+  let optimised = runOptimiser(module, annotations, calls);
+  // A loop's size and trip count show only once it is optimised.
+  const shortLoops = findShortLoops(optimised.program, maxUnrolledSize);
+  if (shortLoops.size > 0) {
+    annotations.unrollUnasked(shortLoops);
+    optimised = runOptimiser(module, annotations, calls);
+  }
+  warnOfFailures(
+    optimised.program.kernels.flatMap((kernel) => kernel.unrollings),
+    log,
+  );
+  return optimised;
+}
+
+function runOptimiser(module: ModuleText, { notes, unrollRequests }: AnnotationCollector, calls: CallGraph): Optimised {
   const { ir, outputFile } = runForIr({
     command: [
       ...CLANG_FOR_SPIR,
@@ -63,10 +84,6 @@ export function optimise(unoptimised: string, log: BuildLog): { ir: string; prog
     kernel.unrollings = outcomesOf(requests, kernel, remarks);
     notes.kernels[position].unrollings = kernel.unrollings;
   }
-  warnOfFailures(
-    program.kernels.flatMap((kernel) => kernel.unrollings),
-    log,
-  );
   return { ir: withNotes(ir, notes), program };
 }
 

@@ -47,7 +47,9 @@ export function outcomesOf(
 
 /** Warns once for each loop, however many kernels it is in. */
 export function warnOfFailures(unrollings: readonly Unrolling[], log: BuildLog): void {
-  const failures = unrollings.filter(({ asked, factor, complete }) => asked !== 1 && factor === 1 && !complete);
+  const failures = unrollings.filter(
+    ({ asked, factor, complete }) => asked !== 1 && asked !== 'none' && factor === 1 && !complete,
+  );
   for (const { asked, location } of new Map(failures.map((failure) => [placeOf(failure.location), failure])).values()) {
     const reason =
       asked === 'full'

@@ -44,6 +44,8 @@ export interface CompileRequest {
   options?: BuildOptions;
   /** Predefined by the device or the driver. */
   macros?: Record<string, string | number>;
+  /** Loops whose copies come to at most this many instructions are unrolled without a pragma. The default is none. */
+  maxUnrolledSize?: number;
   /** The device's extensions, each of which becomes a macro. Doubles, atomics and channels work whatever this lists. */
   extensions?: readonly string[];
   /** The embedded headers of `clCompileProgram`, by include name. */
@@ -73,13 +75,28 @@ export function translate(request: CompileRequest, options: BuildOptions, log: B
       '-no-enable-noundef-analysis',
       // With them, `break` and `continue` pass through clean-up blocks that hide a loop's shape.
       '-disable-lifetime-markers',
+      // Only to show where each variable is declared. `markDeclarations` takes the zeros out again.
+      '-ftrivial-auto-var-init=zero',
       ...['-cl-kernel-arg-info', '-debug-info-kind=line-tables-only', '-fdebug-compilation-dir=/'],
       ...['-emit-llvm', 'program.cl', '-o', '-'],
     ],
     files: { 'program.cl': toBytes(preludeFor(tokens) + layOut(tokens)) },
   });
   log.add(messages);
-  return ir;
+  return markDeclarations(ir);
+}
+
+/** A variable that is declared inside a loop starts afresh in each iteration, which the hardware can make use of. */
+function markDeclarations(ir: string): string {
+  const autoInit = /^(!\d+) = !\{!"auto-init"\}$/m.exec(ir)?.[1];
+  if (!autoInit) return ir;
+  return ir.replace(new RegExp(`^.*, !annotation ${autoInit}\\b.*\\n`, 'gm'), (zeroing) => {
+    const array = /^ {2}call void @llvm\.memset\.p0\.\w+\(ptr (?:align \d+ )?(%[^,]+),/.exec(zeroing)?.[1];
+    if (array) return `  call void @llvm.lifetime.start.p0(i64 -1, ptr ${array})\n`;
+    // Otherwise LLVM would carry a scalar's last value into the next iteration, as a dependence.
+    const [, type, scalar] = /^ {2}store (.+) \S+, ptr (%[^,]+),/.exec(zeroing) ?? [];
+    return scalar ? `  store ${type} undef, ptr ${scalar}\n` : '';
+  });
 }
 
 function languageCommand(options: BuildOptions): string[] {

@@ -93,6 +93,12 @@ function initiationInterval({ header, ii, limit, location, schedule }: LoopDesig
 
 function unrolling({ asked, factor, complete, location }: Unrolling): Outcome {
   const outcome = { attribute: 'unroll', asked: String(asked), built: String(factor), location };
+  if (asked === 'none') {
+    const reasons = [
+      'The compiler unrolls a short loop with constant bounds unasked, unless #pragma unroll 1 says not to.',
+    ];
+    return { ...outcome, asked: undefined, reasons };
+  }
   if (asked === factor || (asked === 'full' && complete)) return outcome;
   if (complete) return { ...outcome, reasons: [`The loop has only ${factor} iterations.`] };
   const reasons = [asked === 'full' ? 'The trip count is not known when compiling.' : 'The loop could not be copied.'];

@@ -6,7 +6,7 @@ import type { DeviceProgram, Program } from '../objects/program.js';
 import { type Build, buildOf } from './build.js';
 import type { BinaryKind, ImageContents } from './format.js';
 import { standInsFor } from './stand-ins.js';
-import { boardMacros } from './target.js';
+import { targetOf } from './target.js';
 
 /** What the functions here throw has the build log as its message. */
 
@@ -37,8 +37,8 @@ export function loadBinary(device: Device, binary: ImageContents): DeviceProgram
 export function buildSource({ source, core }: Program, device: Device, options: string): DeviceProgram {
   const kernels = standInsFor(source, core.scripts);
   if (kernels) return { status: 'success', options, log: '', kernels };
-  const macros = boardMacros(device.board);
-  const compiled = compile({ source, fileName: SOURCE_NAME, options: parseBuildOptions(options), macros });
+  const parsed = parseBuildOptions(options);
+  const compiled = compile({ source, fileName: SOURCE_NAME, options: parsed, ...targetOf(device.board, parsed) });
   return withBinary(device, 'executable', source, options, compiled);
 }
 
@@ -48,12 +48,12 @@ export function compileSource(
   options: string,
   headers: Record<string, string>,
 ): DeviceProgram {
-  const macros = boardMacros(device.board);
+  const parsed = parseBuildOptions(options);
   const compiled = compileObject({
     source,
     fileName: SOURCE_NAME,
-    options: parseBuildOptions(options),
-    macros,
+    options: parsed,
+    ...targetOf(device.board, parsed),
     headers,
   });
   return withBinary(device, 'object', source, options, compiled);
@@ -67,7 +67,8 @@ export function linkBinaries(device: Device, binaries: readonly ImageContents[],
   const source = binaries.length === 1 ? binaries[0].source : '';
   const argumentInfo = binaries.some((binary) => parseBuildOptions(binary.options).flags.has('cl-kernel-arg-info'));
   const recorded = argumentInfo ? `${options} -cl-kernel-arg-info` : options;
-  return { ...withBinary(device, kind, source, recorded, linkObjects(objects, parsed)), options };
+  const linked = linkObjects(objects, parsed, targetOf(device.board, parsed).maxUnrolledSize);
+  return { ...withBinary(device, kind, source, recorded, linked), options };
 }
 
 /** Makes a state the program's own, and puts the first image of an idle board onto it. */

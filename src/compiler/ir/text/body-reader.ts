@@ -11,6 +11,7 @@ import { type Computation, type Scope, ValueReader } from './value-reader.js';
 import type { VariableReader } from './variable-reader.js';
 
 const TERMINATORS = new Set(['br', 'switch', 'ret', 'unreachable']);
+const LIFETIME_START = /@llvm\.lifetime\.start\.p0\([^%]*(%[^)]+)\)/;
 
 /** What all the kernels of a program share. */
 export interface ModuleContext {
@@ -42,7 +43,7 @@ export class BodyReader implements Scope, InstructionSink {
       const cursor = new Cursor(line);
       if (!line.startsWith(' ')) this.startBlock(`%${cursor.next()}`);
       else if (this.blocks.length === 0) throw cursor.error('an instruction is outside any block');
-      else this.readInstruction(cursor, reader);
+      else if (!this.readDeclaration(line)) this.readInstruction(cursor, reader);
     }
     return this.finish();
   }
@@ -97,6 +98,13 @@ export class BodyReader implements Scope, InstructionSink {
     const block = this.block(label);
     if (block.index >= 0) throw new IrError(`the block ${label} is defined twice`);
     block.index = this.blocks.push(block) - 1;
+  }
+
+  private readDeclaration(line: string): boolean {
+    const variable = this.locals.get(LIFETIME_START.exec(line)?.[1] ?? '');
+    if (variable?.kind !== 'instruction' || variable.op !== 'alloca') return false;
+    variable.declaredIn = this.current;
+    return true;
   }
 
   private readInstruction(cursor: Cursor, reader: InstructionReader): void {
