@@ -12,6 +12,7 @@ import { MemoryLowering } from './memory.js';
 import { flushDenormal } from './operators.js';
 import type { Node, ScalarBlock, ScalarKernel, Terminator } from './scalar-ir.js';
 import { sharesAtomics } from './shared-atomics.js';
+import { SlidingWindows } from './sliding-windows.js';
 import { Values } from './values.js';
 import { SCRATCH_BYTES, WorkspaceLayout } from './workspace-layout.js';
 
@@ -57,7 +58,13 @@ class KernelLowering {
     for (const block of kernel.blocks) this.owners.set(this.heads[block.index], block);
     this.build = new Builder(this.heads[0], (block) => this.flow.dominates(this.ownerOf(block), this.current));
     this.values = new Values(this.build, this.allocations, layout);
-    this.memory = new MemoryLowering(this.build, this.allocations, this.values, layout);
+    this.memory = new MemoryLowering(
+      this.build,
+      this.allocations,
+      this.values,
+      layout,
+      new SlidingWindows(kernel, layout),
+    );
     this.result = {
       source: kernel,
       blocks: [],
@@ -146,7 +153,7 @@ class KernelLowering {
         memory.store(instruction, first, second.type, values.of(second));
         break;
       case 'copy':
-        memory.copy(instruction);
+        if (!memory.slide(instruction, (condition, append) => this.onlyIf(condition, append))) memory.copy(instruction);
         break;
       case 'fill':
         memory.fill(instruction);
@@ -256,6 +263,15 @@ class KernelLowering {
   private split(kind: 'barrier' | 'jump', instruction: Instruction): void {
     this.continueInNewBlock({ kind }, instruction.location);
     this.allowResuming(this.build.block);
+  }
+
+  /** `append` may make no computation, since the builder would reuse it where it has not run. */
+  private onlyIf(condition: Node, append: () => void): void {
+    const before = this.build.block;
+    this.continueInNewBlock({ kind: 'branch', condition }, before.location);
+    append();
+    this.continueInNewBlock({ kind: 'jump' }, before.location);
+    link(before, this.build.block, []);
   }
 
   private continueInNewBlock(terminator: Terminator, location: SourceLocation | undefined): void {

@@ -1,9 +1,11 @@
+import { asShift, constantPlace } from '../analysis/shift-registers.js';
 import { accessSize } from '../ir/layout.js';
 import type { AtomicOp, Instruction, Type, Value } from '../ir/types.js';
 import type { Allocation, Allocations } from './allocations.js';
 import type { Builder } from './builder.js';
 import { fieldsOf, scalarType, wordsOf } from './fields.js';
 import { type AccessSite, type Field, integerOf, type Node } from './scalar-ir.js';
+import type { SlidingWindow, SlidingWindows } from './sliding-windows.js';
 import type { Values } from './values.js';
 import { ANCHOR, SAMPLER, SLOT, SLOT_SHIFT, type WorkspaceLayout } from './workspace-layout.js';
 
@@ -29,6 +31,7 @@ export class MemoryLowering {
     private readonly allocations: Allocations,
     private readonly values: Values,
     private readonly layout: WorkspaceLayout,
+    private readonly windows: SlidingWindows,
   ) {}
 
   load(instruction: Instruction, pointer: Value, type: Type): Node[] {
@@ -59,6 +62,45 @@ export class MemoryLowering {
     const to = this.checkedAddress(instruction, target, 'write', bytes);
     if (scalars) this.storeFields(to, words, scalars);
     else this.build.append({ op: 'copy' }, 'i32', [to, from, this.word(bytes)]);
+  }
+
+  /**
+   * Shifts by sliding the window, unless that would move more. `onlyIf` runs what its callback appends when the
+   * condition holds. Gives whether it did.
+   */
+  slide(copy: Instruction, onlyIf: (condition: Node, append: () => void) => void): boolean {
+    const { build } = this;
+    const shift = asShift(copy);
+    const [window] = shift ? this.windows.of(copy.operands[0]) : [];
+    if (!shift || !window || window.end - window.start >= 2 * shift.bytes) return false;
+    const size = window.end - window.start;
+    const middle = this.inFrame(window.middle);
+    const displacement = this.displacementOf(window);
+    const isAtEnd = build.compare(
+      'gt_s',
+      build.unary('abs', build.binary('add', displacement, shift.distance)),
+      window.slack,
+    );
+    const contents = [middle, build.binary('add', middle, displacement), build.constant('i32', size)];
+    onlyIf(isAtEnd, () => build.append({ op: 'copy' }, 'i32', contents));
+    const from = build.select(build.not(isAtEnd), displacement, 0);
+    const to = build.binary('add', from, shift.distance);
+    this.storeFields(this.inFrame(window.displacement), wordsOf(4), [to]);
+    // What the shift does not write has to move with the window.
+    const written = shift.start - window.start;
+    for (const [start, end] of [
+      [0, written],
+      [written + shift.bytes, size],
+    ]) {
+      const [target, source] = [to, from].map((moved) =>
+        build.binary('add', this.inFrame(window.middle + start), moved),
+      );
+      const bytes = build.constant('i32', end - start);
+      const words = inlineWords(bytes);
+      if (words) this.storeFields(target, words, this.loadFields(source, words));
+      else if (end > start) build.append({ op: 'copy' }, 'i32', [target, source, bytes]);
+    }
+    return true;
   }
 
   fill(instruction: Instruction): void {
@@ -149,7 +191,21 @@ export class MemoryLowering {
         ? build.convert(build.launchConstant('i32', this.layout.slotOffset(allocation.slot) + SLOT.size), 'i64', false)
         : build.constant('i64', allocation.size);
     const [offset] = this.values.compact(pointer);
-    return { offset, size, base: this.baseOf(allocation), slot: build.constant('i32', allocation.slot) };
+    const base = this.windows.of(pointer).reduce((otherwise, window) => {
+      const inWindow = build.binary('add', this.inFrame(window.middle - window.start), this.displacementOf(window));
+      if (constantPlace(pointer)) return inWindow;
+      const isInside = build.compare('lt_u', build.binary('sub', offset, window.start), window.end - window.start);
+      return build.select(isInside, inWindow, otherwise);
+    }, this.baseOf(allocation));
+    return { offset, size, base, slot: build.constant('i32', allocation.slot) };
+  }
+
+  private inFrame(offset: number): Node {
+    return this.build.binary('add', this.build.leaf({ op: 'frame' }, 'i32'), offset);
+  }
+
+  private displacementOf(window: SlidingWindow): Node {
+    return this.loadFields(this.inFrame(window.displacement), wordsOf(4))[0];
   }
 
   private baseOf(allocation: Allocation): Node {

@@ -12,6 +12,7 @@ import { BARRIER_GROUP_SIZE, numberAttribute } from '../shape.js';
 import { divergenceOf } from '../simd.js';
 import type { OnChipMemory } from '../types.js';
 import { type BankingLimits, chooseBanking, type Request } from './banking.js';
+import { buildShiftRegister, delayLine } from './shift-registers.js';
 import type { Storage } from './storage.js';
 
 export interface BuiltMemory {
@@ -132,6 +133,7 @@ export function buildMemory(
   const common = { name, space, bytes, location, readPorts, writePorts: requests.length - readPorts };
   const stalls = new Map<Instruction, number>();
 
+  if (storage.shifts.length > 0) return { ...buildShiftRegister(context.board, storage, lanes), stalls };
   if (storage.implementation !== 'ram') {
     const indexed = storage.implementation === 'registers';
     const inventory: Inventory = indexed
@@ -167,9 +169,4 @@ export function buildMemory(
     area: priceOf(inventory),
   };
   return { memory, inventory, stalls };
-}
-
-/** A long run of registers that only shifts is packed into RAM. */
-export function delayLine(board: FpgaBoard, bytes: number): Inventory {
-  return bytes > 256 ? { ramBlock: ramBlocksFor(board, 32, bytes / 4) } : { registerBit: 8 * bytes };
 }

@@ -1,5 +1,6 @@
 import type { Access } from '../../../compiler/analysis/accesses.js';
 import { isAllocation, isParameter, type UnderlyingObject } from '../../../compiler/analysis/pointers.js';
+import type { Shift } from '../../../compiler/analysis/shift-registers.js';
 import { sizeOf } from '../../../compiler/ir/layout.js';
 import type { Attributes, Parameter, SourceLocation } from '../../../compiler/ir/types.js';
 import { isPowerOfTwo } from '../../../support/numbers.js';
@@ -7,6 +8,7 @@ import type { KernelContext } from '../context.js';
 import { numberAttribute } from '../shape.js';
 import type { OnChipMemory } from '../types.js';
 import { isOffChip } from './load-store-units.js';
+import { shiftsOf } from './shift-registers.js';
 
 /** A variable or `__local` argument that needs room on the chip, with the accesses to it. */
 export interface Storage {
@@ -17,6 +19,8 @@ export interface Storage {
   attributes: Attributes;
   location: SourceLocation | undefined;
   ports: Access[];
+  /** Empty unless it is a long shift register. */
+  shifts: Shift[];
   /** `wires` are registers that are only ever addressed by constants. */
   implementation: 'wires' | 'registers' | 'ram';
 }
@@ -38,9 +42,10 @@ function bytesOf(root: UnderlyingObject): number {
   return sizeOf(isAllocation(root) ? root.allocated : root.type);
 }
 
-function implementationOf(root: UnderlyingObject, ports: Access[]): Storage['implementation'] {
+function implementationOf(root: UnderlyingObject, ports: Access[], shifts: Shift[]): Storage['implementation'] {
   const { attributes } = root;
   if (RAM_ATTRIBUTES.some((name) => attributes.has(name))) return 'ram';
+  if (shifts.length > 0) return 'wires';
   const isPrivate = ports[0].space === 'private';
   if (ports[0].space !== 'local' && ports.every(({ address }) => address.terms.size === 1 && address.terms.has(root))) {
     return 'wires';
@@ -49,8 +54,8 @@ function implementationOf(root: UnderlyingObject, ports: Access[]): Storage['imp
 }
 
 /** A channel call's item, or a small variable that is only ever addressed by constants, is no memory. */
-export function isWiring({ implementation, bytes, root, ports }: Storage): boolean {
-  const isItem = ports.some(({ leader }) => leader.op === 'channel');
+export function isWiring({ implementation, bytes, root, ports, shifts }: Storage): boolean {
+  const isItem = shifts.length === 0 && ports.some(({ leader }) => leader.op === 'channel');
   return implementation === 'wires' && (isItem || bytes <= MAX_INDEXED_REGISTER_BYTES || isParameter(root));
 }
 
@@ -62,16 +67,20 @@ export function findStorage({ ports, graph }: KernelContext): Storage[] {
       byRoot.get(root)?.push(port);
     }
   }
-  return [...byRoot].map(([root, own]) => ({
-    root,
-    name: root.name,
-    space: own[0].space as Storage['space'],
-    bytes: bytesOf(root),
-    attributes: root.attributes,
-    location: (isParameter(root) ? graph.kernel.location : root.location) ?? own[0].leader.location,
-    ports: own,
-    implementation: implementationOf(root, own),
-  }));
+  return [...byRoot].map(([root, own]) => {
+    const shifts = shiftsOf(graph, own);
+    return {
+      root,
+      name: root.name,
+      space: own[0].space as Storage['space'],
+      bytes: bytesOf(root),
+      attributes: root.attributes,
+      location: (isParameter(root) ? graph.kernel.location : root.location) ?? own[0].leader.location,
+      ports: own,
+      shifts,
+      implementation: implementationOf(root, own, shifts),
+    };
+  });
 }
 
 export function* memoryAttributeProblems(attributes: Attributes): Generator<string> {

@@ -1,9 +1,11 @@
 import { type Access, conflicts } from '../../../compiler/analysis/accesses.js';
 import { type BlockLoop, constantOf, type Phi } from '../../../compiler/analysis/graph.js';
+import { asShift } from '../../../compiler/analysis/shift-registers.js';
 import { elementType } from '../../../compiler/ir/layout.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
 import type { KernelContext } from '../context.js';
 import { isOffChip } from '../memory/load-store-units.js';
+import { isShiftedBy, tapDistance } from '../memory/shift-registers.js';
 import { isMultiplyAdd, SELECT_LATENCY } from '../operators.js';
 import { numberAttribute } from '../shape.js';
 import type { Latencies } from './latencies.js';
@@ -66,16 +68,21 @@ function memoryDependences(context: KernelContext, latencies: Latencies, loop: B
   // An atomic unit orders its own operations.
   const writes = inside.filter(({ direction, leader }) => direction === 'write' && leader.op !== 'atomic');
   const reads = inside.filter(({ direction }) => direction === 'read');
-  const shifts = findShifts(writes, reads);
+  const shifts = writes.filter(({ leader }) => asShift(leader));
   const scratch = new Set(reads.filter((read) => isScratch(context, read, writes)));
   const edges: Dependence[] = [];
   for (const write of writes.slice(0, MAX_ACCESSES)) {
-    if (shifts.has(write.leader)) continue;
-    const shift = [...shifts.values()].find(({ key }) => key === write.key)?.bytes;
+    if (shifts.includes(write)) continue;
+    const shift = shifts.find((copy) => isShiftedBy(copy, write));
     for (const read of reads.filter((access) => conflicts(access, write)).slice(0, MAX_ACCESSES)) {
-      if (read.leader === write.leader || shifts.has(read.leader)) continue;
+      if (read.leader === write.leader || asShift(read.leader)) continue;
       const memory = { write, read };
       const flow = { from: write.leader, to: read.leader, latency: latencies.of(read.leader), memory };
+      if (shift && isShiftedBy(shift, read)) {
+        const distance = tapDistance(graph, shift, write, read, writes);
+        if (distance < Infinity) edges.push({ ...flow, distance });
+        continue;
+      }
       const order = { from: read.leader, to: write.leader, latency: latencies.of(write.leader), memory };
       const writesFirst = graph.precedes(write.leader, read.leader);
       const overlapNow = write.key !== read.key || overlaps(write, read, 0);
@@ -84,7 +91,7 @@ function memoryDependences(context: KernelContext, latencies: Latencies, loop: B
         continue;
       }
       if (overlapNow) edges.push({ ...(writesFirst ? flow : order), distance: 0 });
-      const stride = shift ?? context.strides.acrossIterations(read.address, loop);
+      const stride = context.strides.acrossIterations(read.address, loop);
       const distance = carriedDistance(write, read, stride, loop);
       if (distance === Infinity) continue;
       // On the chip, what one iteration writes and then reads back gets a copy of its own.
@@ -105,16 +112,6 @@ function isScratch({ graph }: KernelContext, read: Access, writes: Access[]): bo
     graph.precedes(leader, read.leader) &&
     graph.flow.dominates(block, read.block);
   return read.leader.op === 'channel' || writes.some(covers);
-}
-
-/** The copies that move an array along itself, which is how LLVM may write a shift register. */
-function findShifts(writes: Access[], reads: Access[]): Map<Instruction, { key: string; bytes: number }> {
-  const shifts = new Map<Instruction, { key: string; bytes: number }>();
-  for (const { leader, key, address } of writes.filter((write) => write.leader.op === 'copy')) {
-    const source = reads.find((read) => read.leader === leader && read.key === key && read.space === 'private');
-    if (source) shifts.set(leader, { key, bytes: source.address.offset - address.offset });
-  }
-  return shifts;
 }
 
 function overlaps(write: Access, read: Access, moved: number): boolean {
