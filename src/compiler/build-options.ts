@@ -33,7 +33,7 @@ const VENDOR_SWITCHES = words(
 
 /** Written `-flag=value`, or `--flag value` in the vendor's older releases. */
 const VALUED_FLAGS = words(
-  'cl-std measured-fmax board board-package no-interleaving const-cache-bytes march ffp-contract o',
+  'cl-std measured-fmax sdk-release board board-package no-interleaving const-cache-bytes march ffp-contract o',
 );
 
 /** The vendor's flags that change nothing here: most steer Quartus, the simulator or the debugger. */
@@ -77,6 +77,7 @@ const VALUE_RULES: Partial<Record<Flag, { accepts(value: string): boolean; what:
     accepts: (value) => POSITIVE_NUMBER.accepts(value) && Number(value) >= 1 && Number(value) <= 10_000,
     what: 'a clock in MHz, from 1 to 10000',
   },
+  'sdk-release': { accepts: (value) => /^[12]\d(?:\.\d+){0,2}$/.test(value), what: 'a release such as 17.1' },
   fmax: POSITIVE_NUMBER,
   util: POSITIVE_NUMBER,
   'const-cache-bytes': WHOLE_NUMBER,

@@ -18,6 +18,7 @@ export function designOptionsOf({ flags, measuredFmaxMHz }: BuildOptions): Desig
     ignoreFit: flags.get('march') === 'emulator' || flags.has('dont-error-if-large-area-est'),
     warnings: hidden ?? (flags.has('Werror') ? 'fail' : undefined),
     measuredFmaxMhz: measuredFmaxMHz,
+    release: Number.parseFloat(flags.get('sdk-release') ?? '') || undefined,
     fpRelaxed: flags.has('fp-relaxed') || flags.has('ffp-reassoc') || flags.has('ffp-reassociate'),
     fpc: flags.has('fpc') || flags.get('ffp-contract') === 'fast',
     constCacheBytes: Number(flags.get('const-cache-bytes') ?? 0),
