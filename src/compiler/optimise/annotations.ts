@@ -18,7 +18,7 @@ const REFERENCE = /[%@](?:"[^"]*"|[-\w.$]+)/g;
 /** `enable` extends `full` to loops with early exits, and the last keeps it from guessing a factor for the others. */
 const UNROLL_FULLY = ['full', 'enable', 'runtime.disable'].map((name) => `!{!"llvm.loop.unroll.${name}"}`);
 
-/** Beyond this, compiling a shift register takes minutes. */
+/** Beyond this, compiling the copies takes minutes. */
 export const MAX_UNROLLED_ITERATIONS = 16_384;
 
 export interface UnrollRequest {

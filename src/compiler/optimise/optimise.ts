@@ -9,6 +9,7 @@ import { AnnotationCollector, MAX_UNROLLED_ITERATIONS } from './annotations.js';
 import { CallGraph } from './call-graph.js';
 import { mergeLatches } from './latches.js';
 import { placeLocalVariables } from './local-variables.js';
+import { type LlvmOutput, optimiseWithBulkShifts } from './shifts/collapse.js';
 import { findShortLoops } from './short-loops.js';
 import { outcomesOf, readRemarks, warnOfFailures } from './unrollings.js';
 
@@ -63,7 +64,7 @@ export function optimise(unoptimised: string, log: BuildLog, maxUnrolledSize: nu
   return optimised;
 }
 
-function runOptimiser(module: ModuleText, { notes, unrollRequests }: AnnotationCollector, calls: CallGraph): Optimised {
+function runLlvm(text: string): LlvmOutput {
   const { ir, outputFile } = runForIr({
     command: [
       ...CLANG_FOR_SPIR,
@@ -72,12 +73,16 @@ function runOptimiser(module: ModuleText, { notes, unrollRequests }: AnnotationC
       ...['-opt-record-file', 'remarks.yaml', '-opt-record-passes', 'loop-unroll'],
       ...['-emit-llvm', 'program.ll', '-o', '-'],
     ],
-    files: { 'program.ll': printModule(module) },
+    files: { 'program.ll': text },
     outputFile: 'remarks.yaml',
   });
 
+  return { ir, remarks: readRemarks(outputFile.toString()) };
+}
+
+function runOptimiser(module: ModuleText, { notes, unrollRequests }: AnnotationCollector, calls: CallGraph): Optimised {
+  const { ir, remarks } = optimiseWithBulkShifts(module, runLlvm) ?? runLlvm(printModule(module));
   const program = readProgram(withNotes(ir, notes));
-  const remarks = readRemarks(outputFile.toString());
   for (const [position, definition] of module.kernels.entries()) {
     const requests = [...calls.reachedFrom(definition)].flatMap((name) => unrollRequests.get(name) ?? []);
     const kernel = program.kernels[position];

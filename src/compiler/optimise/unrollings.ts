@@ -3,7 +3,7 @@ import type { Kernel, Unrolling } from '../ir/types.js';
 import type { BuildLog } from '../source/build-log.js';
 import { MAX_UNROLLED_ITERATIONS, type UnrollRequest } from './annotations.js';
 
-interface Remark {
+export interface Remark {
   kernel: string;
   line: number;
   column: number;

@@ -1,15 +1,13 @@
 import { Metadata } from '../../ir/text/metadata.js';
 import { ModuleText, printModule } from '../../ir/text/module.js';
 import { TypeReader } from '../../ir/text/type-reader.js';
-import type { readRemarks } from '../unrollings.js';
-
-type Remark = ReturnType<typeof readRemarks>[number];
+import type { Remark } from '../unrollings.js';
 
 import { findCopyLoops } from './copy-loops.js';
 import { BULK_DECLARATIONS, replaceProbes } from './moves.js';
 import { PROBE, PROBE_DECLARATION, withProbes } from './probes.js';
 
-export interface Optimised {
+export interface LlvmOutput {
   ir: string;
   remarks: Remark[];
 }
@@ -18,7 +16,10 @@ export interface Optimised {
  * Optimises a module in which each long shift register is shifted by one `memmove`, not by a load and a store for each
  * element. Undefined if there is no such register.
  */
-export function optimiseWithBulkShifts(module: ModuleText, runLlvm: (ir: string) => Optimised): Optimised | undefined {
+export function optimiseWithBulkShifts(
+  module: ModuleText,
+  runLlvm: (ir: string) => LlvmOutput,
+): LlvmOutput | undefined {
   const types = new TypeReader(module.types);
   const metadata = new Metadata(module.metadata);
   const unrolled = new Set(

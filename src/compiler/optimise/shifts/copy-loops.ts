@@ -10,7 +10,9 @@ export const MIN_COLLAPSED_ITERATIONS = 128;
 export const LOCAL_NAME = /%(?:"[^"]*"|[-\w.$]+)/g;
 const NAME = LOCAL_NAME.source;
 const LOAD = new RegExp(`^ {2}(${NAME}) = load (?!volatile)(.+), ptr (${NAME}), align`);
-const STORE = new RegExp(`^ {2}store (?!volatile)(<[^>]*>|ptr addrspace\\(\\d\\)|\\S+) (.+), ptr (${NAME}), align`);
+const STORE = new RegExp(
+  `^ {2}store (?!volatile)(<[^>]*>|ptr addrspace\\(\\d\\)|\\S+) (.+), ptr (${NAME})(?:, align|$)`,
+);
 const BULK = /^ {2}call void @llvm\.mem(cpy|set)\.p0(?:\.p0)?\.i64\(ptr [^,]*?(\S+), [^,]*?(\S+), i64 (\d+), i1 false/;
 const OPERATION = new RegExp(`^ {2}(${NAME}) = (\\w+) (.*)`);
 const COMPARISON = new RegExp(`^ {2}(${NAME}) = icmp (ne|[su][lg][te]) (i\\d+) (\\S+), ([^\\s,]+)`);
@@ -170,6 +172,7 @@ class StatementReader {
   private store(type: string, value: string, pointer: string, position: number): boolean {
     const stored = this.dependenceOf(value);
     if (this.scalars.has(pointer)) {
+      if (value === 'undef') return true;
       const earlier = this.assignedTo(pointer) ?? stored;
       this.assigned.at(-1)?.set(pointer, stored);
       return pointer !== this.counter && typeof stored === 'string' && stored === earlier;
