@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import cl, { type CLEvent, createRuntime } from 'fpgacl';
-import { openBench } from '../bench.js';
+import cl, { type CLEvent } from 'fpgacl';
+import { openBoard } from 'fpgacl/testing';
 
 const KERNEL_NS = 3_000_001;
 
@@ -16,15 +16,9 @@ const inDoubles = (start: bigint, end: bigint) => Number(end) - Number(start);
 const inSixtyFourBits = (start: bigint, end: bigint) => Number(end - start);
 
 function measure(origin: bigint, duration: (start: bigint, end: bigint) => number): number {
-  const runtime = createRuntime({ clock: { origin }, kernels: { work: { durationNs: KERNEL_NS, run: 'nothing' } } });
-  const { context, queue } = openBench(runtime);
-  const program = cl.clCreateProgramWithSource(context, ['kernel void work() {}']);
-  cl.clBuildProgram(program);
-  const event = cl.clEnqueueTask(queue, cl.clCreateKernel(program, 'work'));
-  cl.clWaitForEvents([event]);
-  const ns = duration(stamp(event, cl.CL_PROFILING_COMMAND_START), stamp(event, cl.CL_PROFILING_COMMAND_END));
-  runtime.dispose();
-  return ns;
+  using board = openBoard('', { clock: { origin }, kernels: { work: { durationNs: KERNEL_NS, run: 'nothing' } } });
+  const event = board.run('work');
+  return duration(stamp(event, cl.CL_PROFILING_COMMAND_START), stamp(event, cl.CL_PROFILING_COMMAND_END));
 }
 
 describe('recipe: a 32-bit wrap bug', () => {

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import cl, { createRuntime } from 'fpgacl';
-import { openBench, timeEvents } from '../bench.js';
+import { durationOf, openBoard } from 'fpgacl/testing';
 
 const ITEMS = 65_536;
 const STEPS = 32;
@@ -25,17 +24,10 @@ function claimedGflops(ns: number): number {
 
 /** The host's figure over that of the operations which the hardware did. */
 function overstatement(name: string): number {
-  const runtime = createRuntime({ boards: ['p385a_sch_ax115'] });
-  const { context, queue } = openBench(runtime);
-  const program = cl.clCreateProgramWithSource(context, [SOURCE]);
-  cl.clBuildProgram(program);
-  const kernel = cl.clCreateKernel(program, name);
-  const data = new Float32Array(ITEMS);
-  cl.clSetKernelArg(kernel, 0, cl.clCreateBuffer(context, cl.CL_MEM_COPY_HOST_PTR, data.byteLength, data));
-  cl.clSetKernelArg(kernel, 1, 0.5);
-  const { ns, explanation } = timeEvents(runtime, [cl.clEnqueueNDRangeKernel(queue, kernel, 1, null, [ITEMS], [256])]);
-  runtime.dispose();
-  return claimedGflops(ns) / (explanation.operations.float / explanation.durationNs);
+  using board = openBoard(SOURCE, { board: 'p385a_sch_ax115' });
+  const event = board.run(name, [new Float32Array(ITEMS), 0.5], { global: ITEMS, local: 256 });
+  const { operations, durationNs } = board.runtime.explain(event);
+  return claimedGflops(durationOf(event)) / (operations.float / durationNs);
 }
 
 describe('recipe: a GFLOPS formula checked against explain', () => {

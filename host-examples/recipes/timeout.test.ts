@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import cl, { type CLEvent, createRuntime, type Runtime } from 'fpgacl';
+import cl, { type CLEvent } from 'fpgacl';
+import { openBoard, type TestBoard } from 'fpgacl/testing';
 import sinon from 'sinon';
-import { openBench } from '../bench.js';
 
 /** The code under test. It uses only OpenCL and JavaScript's own clock. */
 async function waitWithTimeout(event: CLEvent, timeoutMs: number): Promise<void> {
@@ -14,34 +14,30 @@ async function waitWithTimeout(event: CLEvent, timeoutMs: number): Promise<void>
 
 describe('recipe: a timeout', () => {
   let timers: sinon.SinonFakeTimers;
-  let runtime: Runtime;
+  let board: TestBoard;
 
   beforeEach(() => {
     timers = sinon.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
-    runtime = createRuntime({ kernels: { solve: { durationNs: 1.95e9, run: 'nothing' } } });
-    runtime.clock.join(timers);
+    board = openBoard('', { kernels: { solve: { durationNs: 1.95e9, run: 'nothing' } } });
+    board.runtime.clock.join(timers);
   });
 
   afterEach(() => {
-    runtime.dispose();
+    board.dispose();
     timers.restore();
   });
 
-  function launch(): CLEvent {
-    const { context, queue } = openBench(runtime);
-    const program = cl.clCreateProgramWithSource(context, ['kernel void solve() {}']);
-    cl.clBuildProgram(program);
-    return cl.clEnqueueTask(queue, cl.clCreateKernel(program, 'solve'));
-  }
-
   it('returns at the first poll after the kernel has ended', async () => {
-    await Promise.all([waitWithTimeout(launch(), 5000), timers.runAllAsync()]);
+    await Promise.all([waitWithTimeout(board.launch('solve'), 5000), timers.runAllAsync()]);
     assert.equal(Date.now(), 2000);
   });
 
   it('gives up on time when the kernel never completes', async () => {
-    runtime.inject({ kernel: 'solve', hang: true });
-    await Promise.all([assert.rejects(waitWithTimeout(launch(), 5000), /no result/), timers.runAllAsync()]);
+    board.runtime.inject({ kernel: 'solve', hang: true });
+    await Promise.all([
+      assert.rejects(waitWithTimeout(board.launch('solve'), 5000), /no result/),
+      timers.runAllAsync(),
+    ]);
     assert.equal(Date.now(), 5000);
   });
 });

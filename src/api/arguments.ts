@@ -7,7 +7,7 @@ import type { Context } from '../runtime/objects/context.js';
 import type { Device } from '../runtime/objects/device.js';
 import type { Event } from '../runtime/objects/event.js';
 import type { Kernel } from '../runtime/objects/kernel.js';
-import { RuntimeObject } from '../runtime/objects/object.js';
+import { forHost, objectOf } from '../runtime/objects/object.js';
 import type { Platform } from '../runtime/objects/platform.js';
 import type { Program } from '../runtime/objects/program.js';
 import type { Queue } from '../runtime/objects/queue.js';
@@ -40,7 +40,7 @@ const NO_EVENTS: readonly Event[] = [];
 
 /** A host's value, short enough for a message. */
 export function shown(value: unknown): string {
-  if (value instanceof RuntimeObject) return String(value);
+  if (objectOf(value)) return String(value);
   return inspect(value, { depth: 0, maxArrayLength: 4, maxStringLength: 60, breakLength: Infinity });
 }
 
@@ -49,11 +49,12 @@ export function hex(value: number): string {
 }
 
 export function checked<Kind extends HandleKind>(kind: Kind, handle: unknown, code?: ErrorCode): Objects[Kind] {
-  const right = handle instanceof RuntimeObject && handle.kind === kind;
-  if (right && handle.usable && !handle.core.disposed) return handle as Objects[Kind];
+  const object = objectOf(handle);
+  const right = object?.kind === kind;
+  if (right && object.usable && !object.core.disposed) return object as Objects[Kind];
   let reason = `expected ${kind === 'event' ? 'an' : 'a'} ${kind}, and got ${shown(handle)}`;
   if (right)
-    reason = handle.core.disposed ? `the runtime of ${handle} has been disposed of` : `${handle} has been released`;
+    reason = object.core.disposed ? `the runtime of ${handle} has been disposed of` : `${handle} has been released`;
   throw new CLError(code ?? INVALID_HANDLE[kind], reason);
 }
 
@@ -101,8 +102,10 @@ export function checkedFlags(what: string, value: unknown, known: number): numbe
   throw new CLError('CL_INVALID_VALUE', `${what} ${hex(flags)} have bits outside the known ones, ${hex(known)}`);
 }
 
+/** Gives a function that calls back with a handle in place of the object that it is given first. */
 export function checkedCallback<Callback>(callback: Callback): NonNullable<Callback> {
-  if (typeof callback === 'function') return callback;
+  if (typeof callback === 'function')
+    return ((subject: unknown, ...rest: unknown[]) => callback(forHost(subject), ...rest)) as NonNullable<Callback>;
   throw new CLError('CL_INVALID_VALUE', `the callback must be a function, not ${shown(callback)}`);
 }
 

@@ -3,6 +3,7 @@ import { install } from '../runtime/binary/building.js';
 import { CLError, type ErrorCode } from '../runtime/error.js';
 import type { Device } from '../runtime/objects/device.js';
 import type { DeviceProgram, Program } from '../runtime/objects/program.js';
+import { SOURCE_NAME } from '../runtime/observer.js';
 import { checkedList, optionalCallback, requireDeviceOf, shown } from './arguments.js';
 import type { BuildNotify, Nullable } from './types.js';
 
@@ -56,6 +57,8 @@ export function buildEach(
       const log = messageOf(cause);
       const binary = program.origin === 'binary' ? program.on(device).binary : undefined;
       state = { status: 'error', options, log: `${log}\n`, binary };
+      const { source, sourceName = SOURCE_NAME } = binary ?? { source: program.source };
+      program.core.observer.buildFailed?.({ board: device.board, source, sourceName, log, cause });
       failure ??= new CLError(code, `the program does not build for ${device.board.name}:\n${log}`, { cause });
     }
     install(program, device, state);

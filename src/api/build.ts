@@ -12,6 +12,14 @@ import type { BuildNotify, Nullable } from './types.js';
 
 type Devices = Nullable<readonly CLDevice[]>;
 
+/** Whether the options define a macro that the source uses, and that the binary was not built with. */
+function changesMacros(options: string, binary: ImageContents): boolean {
+  const macrosIn = (text: string): string[] => text.match(/(?<=(?:^|\s)"?-D"?\s*"?)\w[^\s"]*/g) ?? [];
+  const built = macrosIn(binary.options);
+  const words = new Set(binary.source.match(/\w+/g));
+  return macrosIn(options).some((macro) => !built.includes(macro) && words.has(macro.split(/\W/)[0]));
+}
+
 function buildBinary(program: Program, device: Device, options: string): DeviceProgram {
   const { binary } = program.on(device);
   if (!binary) throw new Error(`there is no binary for ${device}`);
@@ -20,6 +28,7 @@ function buildBinary(program: Program, device: Device, options: string): DeviceP
     program.core.notice(
       'build-options-ignored',
       `the options "${options}" have no effect on ${program}, whose binary was built with "${binary.options}"`,
+      !changesMacros(options, binary),
     );
   return { ...loadBinary(device, binary), options };
 }
@@ -140,7 +149,7 @@ export const clLinkProgram = entry(
       linkBinaries(device, partsFor(device, programs), options),
     );
     done(program);
-    if (failure) throw new LinkError(program, failure);
+    if (failure) throw new LinkError(program.handle, failure);
     return program;
   },
 );

@@ -47,7 +47,7 @@ export function createRuntime(options: RuntimeOptions = {}): Runtime {
   const completions = new Completions(core);
 
   const runtime: Runtime = {
-    platform: core.platform,
+    platform: core.platform.handle,
     clock: createClock(core),
     get findings() {
       return diagnostics.findings;

@@ -2,14 +2,13 @@ import type { Core } from '../runtime/core.js';
 import { CLError } from '../runtime/error.js';
 import { Context } from '../runtime/objects/context.js';
 import { Kernel } from '../runtime/objects/kernel.js';
-import { RuntimeObject } from '../runtime/objects/object.js';
+import { forHost, objectOf, type RuntimeObject } from '../runtime/objects/object.js';
 
 /** The name of every entry point, so that a fault on a misspelt one can be refused. */
 export const ENTRY_POINTS = new Set<string>();
 
 function objectIn(value: unknown): RuntimeObject | undefined {
-  const object = Array.isArray(value) ? value.find((item) => item instanceof RuntimeObject) : value;
-  return object instanceof RuntimeObject ? object : undefined;
+  return objectOf(Array.isArray(value) ? value.find(objectOf) : value);
 }
 
 function contextOf(object: RuntimeObject): Context | undefined {
@@ -18,7 +17,7 @@ function contextOf(object: RuntimeObject): Context | undefined {
 }
 
 function checkFaults(core: Core, name: string, args: unknown[]): void {
-  const kernel = args.find((argument) => argument instanceof Kernel)?.name;
+  const kernel = args.map(objectOf).find((object) => object instanceof Kernel)?.name;
   core.faults.checkCall(name, name === 'clCreateKernel' ? String(args[1]) : kernel);
 }
 
@@ -34,13 +33,13 @@ function report(object: RuntimeObject, name: string, error: CLError, raw: boolea
 
 /**
  * Makes an API call of a function. The call takes its modelled time, may be struck by an injected fault, delivers the
- * callbacks that are due, and reports its failure to the observer and the context.
+ * callbacks that are due, reports its failure to the observer and the context, and gives handles in place of objects.
  */
 export function entry<Call extends (...args: never[]) => unknown>(name: string, body: Call, raw = false): Call {
   ENTRY_POINTS.add(name);
   function call(...args: never[]): unknown {
     const object = objectIn(args[0]) ?? objectIn(args[1]);
-    if (!object || object.core.disposed) return body(...args);
+    if (!object || object.core.disposed) return forHost(body(...args));
     const { core } = object;
     core.scheduler.spend(core.callNs);
     let result: unknown;
@@ -52,7 +51,7 @@ export function entry<Call extends (...args: never[]) => unknown>(name: string, 
       throw error;
     }
     core.callbacks.deliver();
-    return result;
+    return forHost(result);
   }
   return Object.defineProperty(call, 'name', { value: name }) as Call;
 }

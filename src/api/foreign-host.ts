@@ -1,8 +1,9 @@
-import { EmulatorError } from '../runtime/error.js';
+import { type CLError, EmulatorError } from '../runtime/error.js';
 import type { CLBuffer, CLEvent, CLKernel, CLQueue, Handle, HostMemory } from '../runtime/handles.js';
 import type { HostBytes } from '../runtime/host-bytes.js';
+import type { Buffer } from '../runtime/objects/buffer.js';
 import { Event } from '../runtime/objects/event.js';
-import { RuntimeObject } from '../runtime/objects/object.js';
+import { objectOf, type RuntimeObject } from '../runtime/objects/object.js';
 import { Queue } from '../runtime/objects/queue.js';
 import { runToEmpty, runToEnds, runToSubmitted, waitForEvents } from '../runtime/schedule/waits.js';
 import { checked } from './arguments.js';
@@ -31,9 +32,20 @@ export function hostAddressOf(buffer: CLBuffer): number {
   return checked('buffer', buffer).hostAddress;
 }
 
+/** Also of a buffer that has been released. */
+export function sizeOf(buffer: CLBuffer): number {
+  return (objectOf(buffer) as Buffer).size;
+}
+
 /** False once the host has released it and nothing else holds it. */
 export function isAlive(handle: Handle): boolean {
-  return handle instanceof RuntimeObject && handle.alive;
+  return objectOf(handle)?.alive ?? false;
+}
+
+/** Why the event's command failed, if it did. */
+export function errorOf(handle: CLEvent): CLError | undefined {
+  const event = objectOf(handle);
+  return event instanceof Event ? event.error : undefined;
 }
 
 export function argumentKind(kernel: CLKernel, index: number): 'buffer' | 'local' | 'value' | undefined {
@@ -57,14 +69,17 @@ function runQuietly({ core }: RuntimeObject, call: string, run: () => boolean): 
  * the host may yet end it. Anything invalid gives true, and is left for the real call to refuse.
  */
 export function tryWait(call: string, target: readonly CLEvent[] | CLQueue): boolean {
-  if (target instanceof Queue) return runQuietly(target, call, () => runToEmpty(target));
-  const events = Array.isArray(target) ? target : [];
-  if (events.length === 0 || !events.every((event) => event instanceof Event && event.usable)) return true;
+  const queue = objectOf(target);
+  if (queue instanceof Queue) return runQuietly(queue, call, () => runToEmpty(queue));
+  const events = Array.isArray(target) ? target.map(objectOf) : [];
+  if (events.length === 0 || !events.every((event): event is Event => event instanceof Event && event.usable))
+    return true;
   return runQuietly(events[0], call, () => runToEnds(events[0].core, events));
 }
 
 /** The same for `clFlush`, which blocks under the vendor's driver. */
-export function tryFlush(queue: CLQueue): boolean {
+export function tryFlush(handle: CLQueue): boolean {
+  const queue = objectOf(handle);
   if (!(queue instanceof Queue) || !driverOf(queue.device).flushBlocks) return true;
   return runQuietly(queue, 'clFlush', () => runToSubmitted(queue));
 }

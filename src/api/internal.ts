@@ -21,7 +21,7 @@ export function programFromIr(handle: CLContext, request: IrRequest): CLProgram 
     const build = new Build(board, request.program, request);
     return { status: 'success', options, log: '', build, kernels: build.kernels };
   });
-  if (!failure) return program;
+  if (!failure) return program.handle;
   program.release();
   throw failure;
 }

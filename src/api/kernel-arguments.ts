@@ -1,7 +1,7 @@
 import type { Parameter } from '../compiler/ir/types.js';
 import { CLError, type ErrorCode } from '../runtime/error.js';
 import type { ArgumentValue, Kernel } from '../runtime/objects/kernel.js';
-import { RuntimeObject } from '../runtime/objects/object.js';
+import { objectOf } from '../runtime/objects/object.js';
 import { bytesOf, checked, checkedSize, shown } from './arguments.js';
 import { driverOf } from './drivers/drivers.js';
 
@@ -35,7 +35,7 @@ function isLocal(value: unknown): value is { local: unknown } {
 
 function bufferArgument(kernel: Kernel, index: number, value: unknown): ArgumentValue {
   if (value === null) return { kind: 'buffer', buffer: undefined };
-  if (value instanceof RuntimeObject) {
+  if (objectOf(value)) {
     const buffer = checked('buffer', value);
     if (buffer.context === kernel.context) return { kind: 'buffer', buffer };
     throw refusal('CL_INVALID_MEM_OBJECT', kernel, index, `is given ${buffer}, which belongs to another context`);
@@ -86,7 +86,7 @@ function valueArgument(kernel: Kernel, index: number, value: unknown): ArgumentV
   }
   const bytes = bytesOf(value);
   if (!bytes) {
-    const wrongSize = value instanceof RuntimeObject && parameter?.bytes !== POINTER_BYTES;
+    const wrongSize = objectOf(value) && parameter?.bytes !== POINTER_BYTES;
     const problem = `takes a number, bigint or typed array, not ${shown(value)}`;
     throw refusal(wrongSize ? 'CL_INVALID_ARG_SIZE' : 'CL_INVALID_ARG_VALUE', kernel, index, problem);
   }
@@ -96,7 +96,7 @@ function valueArgument(kernel: Kernel, index: number, value: unknown): ArgumentV
 }
 
 function passingOf(value: unknown): 'buffer' | 'local' | 'value' {
-  if (value === null || value instanceof RuntimeObject) return 'buffer';
+  if (value === null || objectOf(value)) return 'buffer';
   return isLocal(value) ? 'local' : 'value';
 }
 

@@ -7,7 +7,7 @@ import type { Nullable } from './types.js';
 
 /** The platform of the default runtime, which `FPGACL_BOARD` and `FPGACL_DRIVER` set up. */
 export function clGetPlatformIDs(): CLPlatform[] {
-  return [platformOrDefault(null)];
+  return [platformOrDefault(null).handle];
 }
 
 export const clGetDeviceIDs = entry('clGetDeviceIDs', (platform: Nullable<CLPlatform>, type: number): CLDevice[] =>

@@ -1,12 +1,11 @@
 import { optionsFromEnvironment } from '../api/environment.js';
-import { asHostMemory, isAlive, isEmulatorError } from '../api/foreign-host.js';
+import { asHostMemory, errorOf, isAlive, isEmulatorError } from '../api/foreign-host.js';
 import { type Diagnostics, diagnosticsOf } from '../diagnostics/diagnostics.js';
 import { createRuntime, type Runtime } from '../index.js';
 import type { CLError } from '../runtime/error.js';
 import type { CLEvent, Handle, HandleKind, HostMemory } from '../runtime/handles.js';
 import { HostBytes } from '../runtime/host-bytes.js';
-import type { RuntimeObject } from '../runtime/objects/object.js';
-import type { CommandRecord } from '../runtime/observer.js';
+import { objectOf } from '../runtime/objects/object.js';
 import type { RuntimeOptions } from '../runtime/options.js';
 import { resolveCallSite } from './call-site.js';
 import type { Connection } from './connection.js';
@@ -95,7 +94,7 @@ export class Host implements Pointers {
 
   /** Stores the handle of a new object. A host that passed NULL does not want it, and so will never release it. */
   handOver(object: Handle, address: number): void {
-    if (address === 0) (object as RuntimeObject).release();
+    if (address === 0) objectOf(object)?.release();
     else this.connection.storeWord(address, this.handles.addressOf(object));
   }
 
@@ -107,7 +106,7 @@ export class Host implements Pointers {
 
   /** For a host that learns of a command's end without waiting for it. */
   explainFailureOf(event: CLEvent): void {
-    const { error } = event as CommandRecord;
+    const error = errorOf(event);
     if (error) this.explain(error);
   }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { packagePath } from '../support/package-path.js';
+import { originalSite } from './source-files.js';
 import type { CallSite } from './types.js';
 
 const STACK_DEPTH = 24;
@@ -23,7 +24,8 @@ function hostFrame(stack: string): CallSite | undefined {
     const [, place, line, column] = FRAME.exec(frame) ?? [];
     if (!place || NOT_THE_HOST.test(place)) continue;
     const file = place.startsWith('file:') ? fileURLToPath(place) : place;
-    if (!OWN_FOLDERS.some((folder) => file.startsWith(folder))) return { file, line: +line, column: +column };
+    if (!OWN_FOLDERS.some((folder) => file.startsWith(folder)))
+      return originalSite({ file, line: +line, column: +column });
   }
   return undefined;
 }

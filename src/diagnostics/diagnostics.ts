@@ -1,7 +1,8 @@
 import { CLError } from '../runtime/error.js';
 import { CL_COMPLETE } from '../runtime/execution-status.js';
 import type { CLEvent } from '../runtime/handles.js';
-import type { BuildRecord, CommandRecord, DeviceRecord, EventRecord } from '../runtime/observer.js';
+import { objectOf } from '../runtime/objects/object.js';
+import type { BuildFailure, BuildRecord, CommandRecord, DeviceRecord, EventRecord } from '../runtime/observer.js';
 import type { RuntimeOptions } from '../runtime/options.js';
 import { explainCommand } from './explanation.js';
 import { Checker } from './findings/checker.js';
@@ -27,7 +28,7 @@ export class Diagnostics extends Checker {
   }
 
   explain(handle: CLEvent): Explanation {
-    const event = handle as EventRecord;
+    const event = objectOf(handle) as EventRecord | undefined;
     if (event?.kind !== 'event') throw new CLError('CL_INVALID_EVENT', 'explain takes the event of a command');
     if (!isCommand(event)) throw new CLError('CL_INVALID_EVENT', 'a user event has no time to explain');
     if (event.status > CL_COMPLETE) {
@@ -39,6 +40,11 @@ export class Diagnostics extends Checker {
   override programBuilt(build: BuildRecord): void {
     super.programBuilt(build);
     this.history.built(build);
+  }
+
+  buildFailed(failure: BuildFailure): void {
+    this.programFiles.add(failure);
+    this.history.failed(failure);
   }
 
   override commandEnqueued(command: CommandRecord, waitList: readonly EventRecord[]): void {

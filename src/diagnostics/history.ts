@@ -1,5 +1,5 @@
 import type { KernelDesign } from '../model/design/types.js';
-import type { BuildRecord, CommandRecord, QueueRecord } from '../runtime/observer.js';
+import type { BuildFailure, BuildRecord, CommandRecord, QueueRecord } from '../runtime/observer.js';
 import type { CommandType } from '../runtime/options.js';
 import { rectangleBytes } from '../runtime/rectangle.js';
 
@@ -98,6 +98,7 @@ export interface DeviceStep {
 export class History {
   endedCommands = 0;
   readonly builds: BuildRecord[] = [];
+  readonly buildFailures: BuildFailure[] = [];
   readonly kernels = new Map<KernelDesign | string, KernelTally>();
   readonly waits: StampTable<string>;
   readonly preparations: StampTable<DeviceStep>;
@@ -117,6 +118,10 @@ export class History {
 
   built(build: BuildRecord): void {
     if (this.builds.length < KEPT_BUILDS && !this.builds.includes(build)) this.builds.push(build);
+  }
+
+  failed(failure: BuildFailure): void {
+    if (this.buildFailures.length < KEPT_BUILDS) this.buildFailures.push(failure);
   }
 
   enqueued(command: CommandRecord): void {

@@ -36,7 +36,10 @@ export type FindingId =
   | 'task-relaunched'
   | 'bank-flag-ignored'
   | 'build-options-ignored'
-  | 'not-a-user-event';
+  | 'not-a-user-event'
+  | 'unused-fault'
+  | 'kernel-fault'
+  | 'deadlock';
 
 export interface Finding {
   id: FindingId;

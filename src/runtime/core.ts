@@ -16,6 +16,7 @@ import { Faults } from './testing/faults.js';
 import { Readings } from './testing/readings.js';
 import { Script } from './testing/scripts.js';
 import { SeededRandom } from './testing/seeded-random.js';
+import { unusedControls } from './testing/unused.js';
 
 function countIn(env: Core['env'], variable: string): number | undefined {
   if (!env[variable]) return undefined;
@@ -37,6 +38,7 @@ export class Core {
   readonly polling = new Polling(this);
   readonly faults = new Faults();
   readonly scripts = new Map<string, Script>();
+  readonly launchedKernels = new Set<string>();
   readonly queues = new Set<Queue>();
   /** The objects that hold memory outside JavaScript's heap. */
   readonly resources = new Set<{ free(): void }>();
@@ -89,12 +91,13 @@ export class Core {
     else process.stderr.write(`${text}\n`);
   }
 
-  notice(id: NoticeId, message: string): void {
-    this.observer.notice?.({ id, message });
+  notice(id: NoticeId, message: string, harmless = false): void {
+    this.observer.notice?.({ id, message, harmless });
   }
 
   dispose(): void {
     if (this.disposed) return;
+    for (const message of unusedControls(this)) this.notice('unused-fault', message);
     this.observer.disposing?.();
     this.disposed = true;
     this.scheduler.joined?.part();

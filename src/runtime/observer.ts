@@ -1,5 +1,5 @@
 import type { Board } from '../boards/board.js';
-import type { Program } from '../compiler/ir/types.js';
+import type { Program, SourceLocation } from '../compiler/ir/types.js';
 import type { ChannelOutcome } from '../exec/channels/activity.js';
 import type { Range, WorkProfile } from '../exec/launch.js';
 import type { Design, KernelDesign } from '../model/design/types.js';
@@ -11,7 +11,7 @@ import type { CommandType } from './options.js';
 import type { Rectangle } from './rectangle.js';
 
 /**
- * What observers may read of the runtime. Each record is the very handle that the host holds. Times are whole ns since
+ * What observers may read of the runtime. Each record is the object behind a handle of the host's. Times are whole ns since
  * the runtime was made, without the clock's origin and resolution.
  */
 
@@ -36,6 +36,9 @@ export interface BufferRecord extends CLBuffer {
   readonly fromHost: boolean;
 }
 
+/** The file name that locations give for a source that came as a string. */
+export const SOURCE_NAME = 'program.cl';
+
 /** A program as built for one board. */
 export interface BuildRecord {
   readonly board: Board;
@@ -45,6 +48,20 @@ export interface BuildRecord {
   readonly sourceName: string;
   readonly program: Program;
   readonly design: Design;
+}
+
+export interface BuildFailure extends Pick<BuildRecord, 'board' | 'source' | 'sourceName'> {
+  readonly log: string;
+  /** What the compiler or the model threw. */
+  readonly cause: unknown;
+}
+
+/** A wait that can never end. */
+export interface Deadlock {
+  readonly reason: string;
+  /** The channel call at which a launch is blocked, if one is, and its program. */
+  readonly location: SourceLocation | undefined;
+  readonly build: BuildRecord | undefined;
 }
 
 /** Bytes of a buffer that a command touches. A kernel is taken to touch the whole of each buffer argument. */
@@ -146,12 +163,16 @@ export type NoticeId =
   /** Options given to `clBuildProgram` for a binary had no effect. */
   | 'build-options-ignored'
   /** `clSetUserEventStatus` was accepted for a command's event. */
-  | 'not-a-user-event';
+  | 'not-a-user-event'
+  /** A fault struck nothing, or no launch used a script. */
+  | 'unused-fault';
 
-/** A place where the driver let a mistake of the host's pass. */
+/** A place where the driver let a mistake of the host's, or of its test's, pass. */
 export interface Notice {
   id: NoticeId;
   message: string;
+  /** Whether it changed nothing this time. */
+  harmless: boolean;
 }
 
 /**
@@ -166,6 +187,8 @@ export interface Observer {
   /** `raw` marks the Raw form of a query, whose status the host may never look at. */
   callFailed?(call: string, error: CLError, raw: boolean): void;
   programBuilt?(build: BuildRecord): void;
+  buildFailed?(failure: BuildFailure): void;
+  deadlocked?(deadlock: Deadlock): void;
   /** `waitList` is the host's. The order of an in-order queue, and of barriers, comes on top of it. */
   commandEnqueued?(command: CommandRecord, waitList: readonly EventRecord[]): void;
   /** A kernel runs just after this. */

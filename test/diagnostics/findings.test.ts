@@ -197,8 +197,17 @@ describe('findings', () => {
         return host.settle();
       };
       assert.deepEqual([findingsWith(null), findingsWith('-measured-fmax=200')], [[], []]);
-      assert.deepEqual(findingsWith('-DN=3'), ['warning build-options-ignored']);
+      assert.deepEqual(findingsWith('-DN=3'), ['note build-options-ignored']);
       assert.match(first().message, /"-DN=3" have no effect/);
+    });
+
+    it('warns of those options only when they change a macro that the source uses', () => {
+      const program = cl.clCreateProgramWithSource(host.context, ['kernel void k(global int *out) { *out = N; }']);
+      cl.clBuildProgram(program, null, '-D N=2');
+      const binaries = cl.clGetProgramInfo(program, cl.CL_PROGRAM_BINARIES);
+      for (const options of ['-I . -DN=2', '-DN=3'])
+        cl.clBuildProgram(cl.clCreateProgramWithBinary(host.context, [host.device], binaries), null, options);
+      assert.deepEqual(host.settle(), ['note build-options-ignored', 'warning build-options-ignored']);
     });
 
     it('reports a status set on an event that is not a user event', () => {
@@ -230,9 +239,17 @@ describe('findings', () => {
     assert.deepEqual(host.settle(), []);
     host.runtime.dispose();
     assert.equal(host.runtime.findings.length, 1);
-    assert.deepEqual([first().id, first().count], ['leaked-object', 2]);
+    assert.deepEqual([first().id, first().level], ['leaked-object', 'note']);
     assert.match(first().message, /2 of 3 buffers/);
     assert.match(first().callSite.file, /host\.ts$/);
+  });
+
+  it('warns of leaks only when they pile up', () => {
+    for (let count = 0; count < 100; count++) host.empty();
+    host.runtime.dispose();
+    const [warning, note] = host.runtime.findings;
+    assert.deepEqual([warning.level, warning.count, note.level], ['warning', 100, 'note']);
+    assert.match(note.message, /1 of 1 context, 1 of 1 program/);
   });
 
   it('sums up with errors first, and fails a strict run only at the level asked for', () => {

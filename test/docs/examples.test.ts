@@ -45,7 +45,7 @@ function runProgram(folder: string, { line, text }: CodeBlock): void {
   const file = `example-${line}.ts`;
   writeFileSync(join(folder, file), text);
   const runner = /^\s*(?:describe|it)\(/m.test(text)
-    ? `mocha --import tsx --timeout ${TIMEOUT_MS}`
+    ? `mocha --node-option import=tsx --timeout ${TIMEOUT_MS}`
     : 'node --import tsx';
   const { status, stdout } = runScript(folder, `${runner} ${file}`);
   assert.equal(status, 0, stdout);

@@ -42,5 +42,7 @@ export function mapBuffer(args: MapArguments, target?: HostBytes): CLMapEvent {
     blocking,
   );
   buffer.mappings.push({ memory, offset: rectangle.offset, size: rectangle.rowBytes, writes: flags !== c.CL_MAP_READ });
-  return Object.assign(command, { bytes: memory instanceof LocalBytes ? memory.bytes : new Uint8Array() });
+  // Not enumerable, so that printing the event does not print the region.
+  const bytes = { value: memory instanceof LocalBytes ? memory.bytes : new Uint8Array() };
+  return Object.defineProperty(command.handle, 'bytes', bytes) as CLMapEvent;
 }

@@ -1,14 +1,13 @@
-import { hostAddressOf, isAlive } from '../../api/foreign-host.js';
+import { hostAddressOf, isAlive, sizeOf } from '../../api/foreign-host.js';
 import { CLError } from '../../runtime/error.js';
 import type { CLBuffer } from '../../runtime/handles.js';
 import type { HostBytes } from '../../runtime/host-bytes.js';
-import type { BufferRecord } from '../../runtime/observer.js';
 import type { Host } from '../host.js';
 import { OPERATIONS } from '../protocol/wire.js';
 
 /** Where in the host a buffer's regions are mapped: in its own host memory, or else in a copy that lasts as it does. */
 export class Mappings {
-  private readonly copies = new Map<BufferRecord, number>();
+  private readonly copies = new Map<CLBuffer, number>();
   private readonly regions = new WeakMap<CLBuffer, HostBytes[]>();
 
   constructor(private readonly host: Host) {}
@@ -16,7 +15,7 @@ export class Mappings {
   /** The place for a region of a buffer. Gives a place at NULL for anything else, which the runtime will refuse. */
   placeFor(buffer: CLBuffer, offset: number): HostBytes {
     if (buffer?.kind !== 'buffer' || !isAlive(buffer)) return this.host.bytesBehind(0);
-    return this.host.bytesBehind((hostAddressOf(buffer) || this.copyOf(buffer as BufferRecord)) + offset);
+    return this.host.bytesBehind((hostAddressOf(buffer) || this.copyOf(buffer)) + offset);
   }
 
   add(buffer: CLBuffer, region: HostBytes): void {
@@ -32,8 +31,8 @@ export class Mappings {
     this.regions.set(buffer, this.regions.get(buffer)?.filter((other) => other !== region) ?? []);
   }
 
-  private copyOf(buffer: BufferRecord): number {
-    const address = this.copies.get(buffer) ?? this.allocate(buffer.size);
+  private copyOf(buffer: CLBuffer): number {
+    const address = this.copies.get(buffer) ?? this.allocate(sizeOf(buffer));
     this.copies.set(buffer, address);
     return address;
   }
@@ -41,7 +40,7 @@ export class Mappings {
   private allocate(size: number): number {
     for (const [buffer, address] of this.copies) {
       if (isAlive(buffer)) continue;
-      this.host.connection.instruct(OPERATIONS.FREE, address, buffer.size);
+      this.host.connection.instruct(OPERATIONS.FREE, address, sizeOf(buffer));
       this.copies.delete(buffer);
     }
     const address = this.host.connection.askWord(OPERATIONS.ALLOCATE, 0, size);

@@ -33,6 +33,10 @@ const NOTICES: Record<NoticeId, { level: FindingLevel; fix: string }> = {
     level: 'warning',
     fix: 'Give the options to aoc when the image is built.',
   },
+  'unused-fault': {
+    level: 'warning',
+    fix: 'Correct its name or count, or remove it: the test did not meet the case that it sets up.',
+  },
   'not-a-user-event': {
     level: 'error',
     fix: 'Set the status only of events from clCreateUserEvent.',
@@ -87,8 +91,14 @@ export class CallChecks {
     }));
   }
 
-  notice({ id, message }: Notice): void {
-    const withoutNumbers = message.replaceAll(/\b\d+\b/g, '');
-    this.log.raise(id, withoutNumbers, () => ({ ...NOTICES[id], message, site: this.callSites.capture() }));
+  notice({ id, message, harmless }: Notice): void {
+    const key = id === 'unused-fault' ? message : message.replaceAll(/\b\d+\b/g, '');
+    const { level, fix } = NOTICES[id];
+    this.log.raise(id, `${key} ${harmless}`, () => ({
+      level: harmless ? 'note' : level,
+      fix,
+      message,
+      site: this.callSites.capture(),
+    }));
   }
 }

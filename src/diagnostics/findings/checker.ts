@@ -1,9 +1,19 @@
 import type { CLError } from '../../runtime/error.js';
 import type { Handle } from '../../runtime/handles.js';
-import type { BuildRecord, CommandRecord, EventRecord, Notice, Observer, QueueRecord } from '../../runtime/observer.js';
+import type {
+  BuildRecord,
+  CommandRecord,
+  Deadlock,
+  EventRecord,
+  Notice,
+  Observer,
+  QueueRecord,
+} from '../../runtime/observer.js';
 import { CallSites } from '../call-sites.js';
+import { ProgramFiles } from '../programs.js';
 import type { Finding } from '../types.js';
 import { CallChecks } from './calls.js';
+import { FailureChecks } from './failures.js';
 import { FindingLog } from './finding.js';
 import { HostMemoryWatch } from './host-memory.js';
 import { Initialisation } from './initialisation.js';
@@ -15,13 +25,15 @@ import { Races } from './races.js';
 /** Hands what the runtime does to each of the checks. */
 export class Checker implements Observer {
   readonly callSites = new CallSites();
-  private readonly log = new FindingLog();
+  readonly programFiles = new ProgramFiles(this.callSites);
+  readonly log = new FindingLog(this.programFiles);
   private readonly ordering = new Ordering();
   private readonly races = new Races(this.log);
   private readonly initialisation = new Initialisation(this.log);
   private readonly hostMemory = new HostMemoryWatch(this.log);
   private readonly leaks = new Leaks(this.log, this.callSites);
   private readonly calls = new CallChecks(this.log, this.callSites);
+  private readonly failures = new FailureChecks(this.log, this.callSites);
   private readonly performance = new PerformanceChecks(this.log, this.callSites);
 
   get findings(): readonly Finding[] {
@@ -46,7 +58,12 @@ export class Checker implements Observer {
   }
 
   programBuilt(build: BuildRecord): void {
+    this.programFiles.add(build);
     this.performance.built(build);
+  }
+
+  deadlocked(deadlock: Deadlock): void {
+    this.failures.deadlocked(deadlock);
   }
 
   commandEnqueued(command: CommandRecord, waitList: readonly EventRecord[]): void {
@@ -66,7 +83,10 @@ export class Checker implements Observer {
   commandEnded(command: CommandRecord): void {
     const step = this.ordering.ended(command);
     this.hostMemory.ended(command);
-    if (command.status < 0) return;
+    if (command.status < 0) {
+      this.failures.failed(command, step.site);
+      return;
+    }
     this.races.ended(command, step);
     this.initialisation.ended(command, step.site);
     this.performance.ended(command, step);

@@ -1,4 +1,6 @@
+import type { BuildRecord } from '../../runtime/observer.js';
 import type { PendingSite } from '../call-sites.js';
+import type { ProgramFiles } from '../programs.js';
 import type { CallSite, Finding, FindingId, FindingLevel } from '../types.js';
 
 /** Beyond this many different findings with one id, the rest count as repeats of one more. */
@@ -14,11 +16,17 @@ export interface FindingDetails {
   site?: PendingSite;
   otherSite?: PendingSite;
   kernelSite?: CallSite;
+  /** The program that `kernelSite` lies in. */
+  build?: BuildRecord;
 }
 
 export class FindingLog {
   readonly findings: Finding[] = [];
+  /** The program that each finding's `kernelSite` lies in. */
+  readonly builds = new Map<Finding, BuildRecord>();
   private readonly byId = new Map<FindingId, Map<string, Finding>>();
+
+  constructor(private readonly programFiles: ProgramFiles) {}
 
   /** Occurrences with the same id and key are one finding, and only the first is described. */
   raise(id: FindingId, key: string, describe: () => FindingDetails, count = 1): void {
@@ -30,9 +38,11 @@ export class FindingLog {
       repeated.count += count;
       return;
     }
-    const { level, message, fix, site, otherSite, kernelSite } = describe();
+    const { level, message, fix, site, otherSite, kernelSite: inProgram, build } = describe();
+    const kernelSite = inProgram && this.programFiles.locate(inProgram, build);
     const sites = Object.entries({ callSite: site?.(), otherCallSite: otherSite?.(), kernelSite });
     const finding = { id, level, message, fix, count, ...Object.fromEntries(sites.filter(([, place]) => place)) };
+    if (build) this.builds.set(finding, build);
     known.set(slot, finding);
     this.findings.push(finding);
   }

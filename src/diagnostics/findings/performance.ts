@@ -37,20 +37,23 @@ export function idleUnitAdvice(design: KernelDesign, groups: number, queueDepth:
 /** Raises the findings about time that the host or the kernel's attributes waste. */
 export class PerformanceChecks {
   private readonly lastLaunches = new Map<DeviceRecord, Map<string, Step>>();
+  private readonly keys = new WeakMap<KernelDesign, string>();
+  private keyCount = 0;
 
   constructor(
     private readonly log: FindingLog,
     private readonly callSites: CallSites,
   ) {}
 
-  built({ design, board }: BuildRecord): void {
+  built(build: BuildRecord): void {
+    const { design, board } = build;
     if (board.kind !== 'fpga') return;
     for (const kernelDesign of design.kernels) {
       const { kernel, simd } = kernelDesign;
       const asked = Number(kernel.attributes.get('num_simd_work_items')?.[0] ?? 1);
       if (asked <= simd) continue;
       const outcome = outcomeOf(kernelDesign, 'num_simd_work_items');
-      this.log.raise('simd-not-applied', kernel.name, () => ({
+      this.log.raise('simd-not-applied', this.keyOf(kernelDesign), () => ({
         level: 'warning',
         message: [
           `Kernel ${kernel.name} asks for ${asked} SIMD lanes and gets ${simd}.`,
@@ -59,6 +62,7 @@ export class PerformanceChecks {
         fix: outcome?.advice ?? 'Remove num_simd_work_items, or use num_compute_units.',
         site: this.callSites.capture(),
         kernelSite: outcome?.location ?? kernel.location,
+        build,
       }));
     }
   }
@@ -72,16 +76,23 @@ export class PerformanceChecks {
     }
   }
 
-  private checkUnits(command: CommandRecord, { name, design }: LaunchRecord, { site }: Step): void {
+  /** Two programs may each have a kernel of one name. */
+  private keyOf(design: KernelDesign): string {
+    const key = this.keys.get(design) ?? String(this.keyCount++);
+    this.keys.set(design, key);
+    return key;
+  }
+
+  private checkUnits(command: CommandRecord, { name, design, build }: LaunchRecord, { site }: Step): void {
     const { board } = command.queue.device;
     if (!design || design.computeUnits === 1 || board.kind !== 'fpga') return;
     const activity = breakdownOf(command, command.demand?.aloneNs)?.kernel;
     const busy = activity?.units.filter(({ groupCount }) => groupCount > 0).length ?? 0;
     if (!activity || busy === activity.units.length) return;
-    this.log.raise('idle-compute-units', name, () => {
+    this.log.raise('idle-compute-units', this.keyOf(design), () => {
       const { why, fix } = idleUnitAdvice(design, activity.groups, board.groupQueueDepth);
       const message = `Kernel ${name} used ${busy} of its ${design.computeUnits} compute units. ${why}`;
-      return { level: 'warning', message, fix, site, kernelSite: design.kernel.location };
+      return { level: 'warning', message, fix, site, kernelSite: design.kernel.location, build };
     });
   }
 

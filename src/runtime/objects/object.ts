@@ -1,5 +1,6 @@
 import type { Core } from '../core.js';
 import type { Handle, HandleKind } from '../handles.js';
+import { CLHandle } from './handle.js';
 
 /** An object with OpenCL's two lifetimes: the host's references, and the holds of other objects and of commands. */
 export abstract class RuntimeObject<Kind extends HandleKind = HandleKind> implements Handle<Kind> {
@@ -7,12 +8,19 @@ export abstract class RuntimeObject<Kind extends HandleKind = HandleKind> implem
   references = 1;
   private holds = 0;
   private lent = false;
+  private hostHandle: CLHandle<Kind> | undefined;
 
   constructor(
     readonly kind: Kind,
     readonly core: Core,
   ) {
     this.id = ++core.lastId;
+  }
+
+  /** What the host gets in place of this object. */
+  get handle(): Handle<Kind> {
+    this.hostHandle ??= new CLHandle(this);
+    return this.hostHandle;
   }
 
   get alive(): boolean {
@@ -49,13 +57,15 @@ export abstract class RuntimeObject<Kind extends HandleKind = HandleKind> implem
   toString(): string {
     return `${this.kind} ${this.id}`;
   }
+}
 
-  /** Logs and failed assertions would otherwise print the whole runtime. */
-  toJSON(): Handle<Kind> {
-    return { kind: this.kind, id: this.id };
-  }
+/** The object behind a handle. Code of the runtime's own may pass the object itself. */
+export function objectOf(value: unknown): RuntimeObject | undefined {
+  return value instanceof RuntimeObject ? value : CLHandle.objectOf(value);
+}
 
-  [Symbol.for('nodejs.util.inspect.custom')](): string {
-    return `<${this}>`;
-  }
+/** The value with a handle in place of each object, as all that goes to the host must be. */
+export function forHost<Value>(value: Value): Value {
+  if (value instanceof RuntimeObject) return value.handle as Value;
+  return Array.isArray(value) ? (value.map(forHost) as Value) : value;
 }

@@ -84,6 +84,10 @@ export function giveUpOn(core: Core, call: string, code: ErrorCode, awaited: rea
   const reason = [`deadlock: ${call} waits for ${unfinished[0]}${others}, and nothing can advance.`, ...lines].join(
     '\n  ',
   );
+  const [blocked] = devices.flatMap(({ channels, image }) =>
+    (channels?.blocked() ?? []).filter(({ run }) => run).map(({ location }) => ({ location, build: image })),
+  );
+  core.observer.deadlocked?.({ reason, location: blocked?.location, build: blocked?.build });
   if (resets) {
     for (const device of devices) reset(core, device, new EmulatorError('CL_OUT_OF_RESOURCES', reason));
     core.scheduler.runUntil(() => false);

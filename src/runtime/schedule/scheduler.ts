@@ -42,9 +42,13 @@ export class Scheduler {
   }
 
   enqueue(command: Command, waitList: readonly Event[]): void {
-    const { observer, faults } = this.core;
+    const { observer, faults, scripts, launchedKernels } = this.core;
     this.enqueuedCount++;
     command.effects = faults.effectsOn(command);
+    if (command.launch) {
+      launchedKernels.add(command.launch.name);
+      scripts.get(command.launch.name)?.markUsed();
+    }
     command.holdResources();
     addDependencies(command, waitList);
     observer.objectCreated?.(command);

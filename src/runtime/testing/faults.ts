@@ -15,9 +15,13 @@ export const NO_EFFECTS: Effects = { failure: undefined, hang: false, slowdown: 
 const INJECTED = 'an injected fault';
 
 class Armed<Kind extends Fault> {
-  private matches = 0;
+  matches = 0;
 
   constructor(readonly fault: Kind) {}
+
+  get hasStruck(): boolean {
+    return this.matches >= (this.fault.nth ?? 1);
+  }
 
   /** Counts one more match, and says whether the fault strikes it. */
   strikes(): boolean {
@@ -30,6 +34,7 @@ class Armed<Kind extends Fault> {
 export class Faults {
   private onCalls: Armed<CallFault>[] = [];
   private onCommands: Armed<CommandFault>[] = [];
+  private readonly all = new Set<Armed<Fault>>();
 
   get strikeCalls(): boolean {
     return this.onCalls.length > 0;
@@ -37,13 +42,20 @@ export class Faults {
 
   /** Gives a function that takes the fault away again. */
   add(fault: Fault): () => void {
-    const copy = { ...fault };
-    if ('call' in copy) this.onCalls.push(new Armed(copy));
-    else this.onCommands.push(new Armed(copy));
+    const armed = new Armed({ ...fault });
+    this.all.add(armed);
+    if ('call' in fault) this.onCalls.push(armed as Armed<CallFault>);
+    else this.onCommands.push(armed as Armed<CommandFault>);
     return () => {
-      this.onCalls = this.onCalls.filter((armed) => armed.fault !== copy);
-      this.onCommands = this.onCommands.filter((armed) => armed.fault !== copy);
+      this.onCalls = this.onCalls.filter((other) => other !== armed);
+      this.onCommands = this.onCommands.filter((other) => other !== armed);
+      if (armed.hasStruck) this.all.delete(armed);
     };
+  }
+
+  /** Those that have struck nothing, whether or not they have been taken away. */
+  unused(): { fault: Fault; matches: number }[] {
+    return [...this.all].filter(({ hasStruck }) => !hasStruck);
   }
 
   /** Throws if a fault strikes this call. */

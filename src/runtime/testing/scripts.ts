@@ -4,6 +4,8 @@ import type { KernelScript, ScriptedLaunch } from '../options.js';
 
 /** A kernel's scripted duration or stand-in. */
 export class Script {
+  /** Whether a launch has been enqueued with it. */
+  used = false;
   private launches = 0;
 
   constructor(
@@ -13,6 +15,10 @@ export class Script {
 
   get standsIn(): boolean {
     return this.script.run !== undefined;
+  }
+
+  markUsed(): void {
+    this.used = true;
   }
 
   /** Runs the stand-in, if there is one, and gives the scripted duration, if there is one. */
