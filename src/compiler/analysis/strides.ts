@@ -118,6 +118,8 @@ export class Strides {
     if (atom.type.kind === 'pointer' && !isInstruction(atom)) return BEST_ALIGNMENT;
     if (!isInstruction(atom) || depth > MAX_DEPTH) return 1;
     if (isLaneId(atom)) return this.idDependences.differsByLane(atom) ? simd : 1;
+    // The lanes divide the work-group's first size, and so the range's.
+    if (atom.op === 'workItem' && atom.query.endsWith('_size')) return constantOf(atom.operands[0]) === 0 ? simd : 1;
     const alignment = (form: AffineExpr): number => this.alignmentOf(form, simd, depth + 1);
     const induction = this.inductions.get(atom);
     if (induction) return Math.min(alignment(induction.initial), alignment(induction.step));

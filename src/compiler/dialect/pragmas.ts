@@ -53,7 +53,9 @@ export function rewritePragmas(tokens: readonly Token[], encoder: AnnotationEnco
         pending.push({ words, at: token });
         noteIfNoEffect(words[0].text, `'#pragma ${words[0].text}'`, token, log);
       } else if (opening === 'OPENCL EXTENSION') checkExtension(words, log);
-      else if (CLANG_PRAGMAS.test(opening)) output.push(token);
+      // The vendor's releases also take an older spelling of `reassociate`.
+      else if (CLANG_PRAGMAS.test(opening))
+        output.push({ ...token, text: token.text.replace(/\breassoc(?= *\()/, 'reassociate') });
       else if (words.length > 0) {
         noteNoEffect(`'#pragma ${/^(?:clang|GCC) /.test(opening) ? opening : words[0].text}'`, token, log);
       }

@@ -1,3 +1,4 @@
+import { REQUESTED_UNITS, type UnitRequest } from '../ir/types.js';
 import type { Token } from '../source/tokens.js';
 import { NUMBER_CARRIER } from './annotation.js';
 import { LOCAL_ADDRESS } from './function-variables.js';
@@ -26,15 +27,28 @@ function channelMacros(vendor: string): string[] {
   ];
 }
 
+/** The call on a global pointer reaches the IR reader, which marks the address. Other memories have no choice of unit. */
+const UNIT_DECLARATIONS = [
+  '__attribute__((overloadable, const)) __global void *__fpgacl_unit(const volatile __global void *, int, long);',
+  ...['__local', '__constant', '__private'].map(
+    (space) =>
+      `static inline __attribute__((overloadable)) ${space} void *__fpgacl_unit(const volatile ${space} void *__p, int __k, long __b) { return (${space} void *)__p; }`,
+  ),
+];
+
+function throughUnit(kind: UnitRequest['kind'], cacheBytes = '0'): string {
+  return `(*(__typeof__(&*(p)))__fpgacl_unit((p), ${REQUESTED_UNITS.indexOf(kind)}, ${cacheBytes}))`;
+}
+
 const MACROS = [
   ...channelMacros('intel'),
   ...channelMacros('altera'),
-  '__pipelined_load(p) (*(p))',
-  '__prefetching_load(p) (*(p))',
-  '__burst_coalesced_load(p) (*(p))',
-  '__burst_coalesced_cached_load(p, bytes) (*(p))',
-  '__pipelined_store(p, ...) ((void)(*(p) = (__VA_ARGS__)))',
-  '__burst_coalesced_store(p, ...) ((void)(*(p) = (__VA_ARGS__)))',
+  `__pipelined_load(p) ${throughUnit('pipelined')}`,
+  `__prefetching_load(p) ${throughUnit('prefetching')}`,
+  `__burst_coalesced_load(p) ${throughUnit('burst-coalesced')}`,
+  `__burst_coalesced_cached_load(p, bytes) ${throughUnit('burst-coalesced', '(bytes)')}`,
+  `__pipelined_store(p, ...) ((void)(${throughUnit('pipelined')} = (__VA_ARGS__)))`,
+  `__burst_coalesced_store(p, ...) ((void)(${throughUnit('burst-coalesced')} = (__VA_ARGS__)))`,
   '__fpga_reg(...) (__VA_ARGS__)',
   // Async copies finish at once, so their events need no storage.
   'wait_group_events(count, events) ((void)(count), (void)(events), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))',
@@ -51,6 +65,7 @@ export function preludeFor(tokens: readonly Token[]): string {
     `__local void *${LOCAL_ADDRESS}(volatile __constant void *);`,
     `void ${NUMBER_CARRIER}(long, ...);`,
     ...(words.has('get_compute_id') ? ['__attribute__((overloadable, const)) size_t get_compute_id(uint);'] : []),
+    ...(macros.some((macro) => macro.includes('__fpgacl_unit')) ? UNIT_DECLARATIONS : []),
     ...macros.map((macro) => `#define ${macro}`),
     '# 1 "<built-in>"',
   ].join('\n');

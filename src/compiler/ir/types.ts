@@ -106,6 +106,15 @@ export type WorkItemQuery =
   | 'work_dim'
   | 'compute_id';
 
+/** The kinds of load/store unit that the vendor's built-ins can ask for. */
+export const REQUESTED_UNITS = ['burst-coalesced', 'prefetching', 'pipelined'] as const;
+
+/** Marks the address that is given to a built-in such as `__pipelined_load`. */
+export interface UnitRequest {
+  kind: (typeof REQUESTED_UNITS)[number];
+  cacheBytes: number;
+}
+
 /** What an instruction does. Each comment lists its operands where LLVM's order does not settle them. */
 export type Operation =
   /** `disjoint` marks an `or` whose operands share no bits, which is an addition. */
@@ -121,7 +130,7 @@ export type Operation =
   /** `declaredIn` is known for an array or struct without an initialiser. */
   | { op: 'alloca'; allocated: Type; alignment: number; name: string; attributes: Attributes; declaredIn?: Block }
   /** [base, ...indices]: base + offset + the sum of each sign-extended index times its scale, in bytes. */
-  | { op: 'address'; offset: number; scales: number[] }
+  | { op: 'address'; offset: number; scales: number[]; unit?: UnitRequest }
   /** [pointer]. Also `vloadN`. A three-element vector touches three elements. */
   | { op: 'load'; alignment: number; volatile: boolean }
   /** [pointer, value]. Also `vstoreN`. */
@@ -161,6 +170,9 @@ export type Instruction = Operation & {
   operands: Value[];
   block: Block;
   location?: SourceLocation;
+  /** What `#pragma clang fp` allows a float operation: to be reordered, and to skip its rounding. */
+  reassociates?: boolean;
+  contracts?: boolean;
 };
 
 export type Value = Instruction | Parameter | Constant;

@@ -12,6 +12,7 @@ import type { Program } from '../../compiler/ir/types.js';
 import { designOptionsOf } from '../../model/design/build-design.js';
 import type { DesignOptions } from '../../model/design/types.js';
 import { targetOf } from '../../runtime/binary/target.js';
+import { maxBy } from '../../support/collections.js';
 import { fileNameOf } from '../../vendor-reports/nodes.js';
 import type { VendorReport } from '../../vendor-reports/types.js';
 
@@ -54,7 +55,11 @@ function chooseBoard(report: VendorReport, notes: string[]): FpgaBoard {
   const named = boards.find(({ name }) => name === report.board);
   if (named) return named;
   // Release 16.1 names no board, but gives the size of its chip.
-  const sameChip = boards.find(({ resources }) => resources.ramBlocks === report.chipRamBlocks);
+  const { chipRamBlocks } = report;
+  const sameChip =
+    chipRamBlocks && !report.family
+      ? maxBy(boards, ({ resources }) => -Math.abs(resources.ramBlocks - chipRamBlocks))
+      : undefined;
   const similar = boards.find(({ name }) => name === STAND_INS[report.family ?? '']) ?? sameChip;
   if (!similar)
     throw new Error(`its board (${report.board ?? 'unnamed'}) is of no known family. Give one with --board`);
@@ -107,6 +112,8 @@ export function rebuild(report: VendorReport, path: string, given: RebuildOption
   const options = {
     ...more,
     defines: [...own.defines, ...more.defines],
+    // Release 16.1 leaves headers out of its report.
+    includeFolders: [...more.includeFolders, path, dirname(path)],
     flags: new Map([...own.flags, ...more.flags]),
   };
   const fileName = given.source ?? (report.sources.length > 0 ? undefined : sourceBeside(path, inputs));

@@ -1,7 +1,7 @@
 import { CHANNEL_FUNCTIONS } from '../../dialect/prelude.js';
 import { IrError } from '../ir-error.js';
 import { elementCount, elementType, sizeOf } from '../layout.js';
-import type { AtomicOp, Operation, Type, Value, WorkItemQuery } from '../types.js';
+import { type AtomicOp, type Operation, REQUESTED_UNITS, type Type, type Value, type WorkItemQuery } from '../types.js';
 import { demangle, type Signature } from './demangle.js';
 import { I16, I64, shapedLike, VOID } from './type-reader.js';
 import { constantNumber, integer } from './value-reader.js';
@@ -32,6 +32,7 @@ const RULES: Rule[] = [
   ],
   [/^barrier$/, 1, ({ emit }) => emit({ op: 'barrier' }, VOID, [])],
   [/^(?:read_|write_)?mem_fence$/, 1, ({ emit }) => emit({ op: 'fence' }, VOID, [])],
+  [/^__fpgacl_unit$/, 3, requestUnit],
   [/^printf$/, undefined, (call) => same(call, { op: 'printf' })],
   [/^llvm\.mem(?:cpy|move)/, 4, ({ emit, operands }) => emit({ op: 'copy' }, VOID, operands.slice(0, 3))],
   [/^llvm\.memset/, 4, ({ emit, operands }) => emit({ op: 'fill' }, VOID, operands.slice(0, 3))],
@@ -71,6 +72,14 @@ function signatureOf(symbol: string, operands: Value[]): Signature {
 
 function same({ emit, type, operands }: Call, operation: Operation): Value {
   return emit(operation, type, operands);
+}
+
+function requestUnit({ emit, type, operands: [pointer, kind, bytes] }: Call): Value {
+  const cacheBytes = constantNumber(bytes);
+  if (cacheBytes === undefined || cacheBytes < 0)
+    throw new IrError("the cache size of '__burst_coalesced_cached_load' must be a constant, and not negative");
+  const unit = { kind: REQUESTED_UNITS[constantNumber(kind) ?? 0], cacheBytes };
+  return emit({ op: 'address', offset: 0, scales: [], unit }, type, [pointer]);
 }
 
 function indexed(emit: Emit, base: Value, index: Value, scale: number): Value {

@@ -4,7 +4,7 @@ import type { Block, FloatOp, FloatPredicate, IntegerOp, IntegerPredicate, Type,
 import { DROPPED_CALLS, type Emit, expandCall } from './calls.js';
 import { type Cursor, plainName } from './cursor.js';
 import { I1, shapedLike, startsType, VOID } from './type-reader.js';
-import { CAST_OPS, type Computation, INTEGER_OPS, skipFlags, type ValueReader } from './value-reader.js';
+import { CAST_OPS, type Computation, INTEGER_OPS, readFlags, type ValueReader } from './value-reader.js';
 
 const FLOAT_OPS = new Set(['fadd', 'fsub', 'fmul', 'fdiv', 'frem']);
 const PREDICATES = { icmp: /^(?:eq|ne|[us][gl][te])$/, fcmp: /^(?:true|false|ord|uno|[ou](?:eq|ne|[gl][te]))$/ };
@@ -34,8 +34,15 @@ export class InstructionReader {
   read(cursor: Cursor, name: string): Value | undefined {
     if (cursor.peek() === 'tail' || cursor.peek() === 'notail') cursor.next();
     const op = cursor.next();
-    skipFlags(cursor);
-    if (op === 'call') return this.readCall(cursor);
+    const flags = readFlags(cursor);
+    const value = op === 'call' ? this.readCall(cursor) : this.readOperation(cursor, op, name);
+    if (value?.kind !== 'instruction') return value;
+    if (flags.includes('fast') || flags.includes('reassoc')) value.reassociates = true;
+    if (flags.includes('fast') || flags.includes('contract')) value.contracts = true;
+    return value;
+  }
+
+  private readOperation(cursor: Cursor, op: string, name: string): Value | undefined {
     const { operation, type, operands } = this.readComputation(cursor, op, name);
     return this.sink.emit(operation, type, operands);
   }

@@ -44,8 +44,10 @@ export function isConstant(value: Value): value is Constant {
   return value.kind !== 'instruction' && value.kind !== 'parameter';
 }
 
-export function skipFlags(cursor: Cursor): void {
-  while (FLAGS.has(cursor.peek())) cursor.next();
+export function readFlags(cursor: Cursor): string[] {
+  const flags: string[] = [];
+  while (FLAGS.has(cursor.peek())) flags.push(cursor.next());
+  return flags;
 }
 
 const scratch = new DataView(new ArrayBuffer(8));
@@ -163,7 +165,7 @@ export class ValueReader {
 
   private readExpression(cursor: Cursor, op: string): Value {
     if (op !== 'getelementptr' && !CAST_OPS.has(op) && !INTEGER_OPS.has(op)) throw cursor.error(`unexpected '${op}'`);
-    skipFlags(cursor);
+    readFlags(cursor);
     cursor.expect('(');
     if (INTEGER_OPS.has(op)) {
       const operands = cursor.list(')', () => this.readTyped(cursor));
