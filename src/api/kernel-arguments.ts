@@ -1,3 +1,4 @@
+import { setFloat16 } from '@petamoriken/float16';
 import type { Parameter } from '../compiler/ir/types.js';
 import { CLError, type ErrorCode } from '../runtime/error.js';
 import type { ArgumentValue, Kernel } from '../runtime/objects/kernel.js';
@@ -62,7 +63,9 @@ function localArgument(kernel: Kernel, index: number, value: unknown): ArgumentV
 
 /** An integer may be in the signed or the unsigned range of its width, as C would let it be. */
 function encodeScalar(kernel: Kernel, index: number, { type, bytes }: Parameter, value: number | bigint): Uint8Array {
-  if (type.kind === 'float' && type.bits === 32) {
+  if (type.kind === 'float' && type.bits === 16) {
+    setFloat16(scratch, 0, Number(value), true);
+  } else if (type.kind === 'float' && type.bits === 32) {
     scratch.setFloat32(0, Number(value), true);
   } else if (type.kind === 'float' && type.bits === 64) {
     scratch.setFloat64(0, Number(value), true);

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { Float16Array } from '@petamoriken/float16';
 import type { Parameter } from '../compiler/ir/types.js';
 import type { Contents } from './request.js';
 
@@ -11,6 +12,7 @@ const ARRAYS = {
   uint: Uint32Array,
   long: BigInt64Array,
   ulong: BigUint64Array,
+  half: Float16Array,
   float: Float32Array,
   double: Float64Array,
 };
@@ -47,7 +49,7 @@ export function elementOf({ baseTypeName, passing, bytes }: Parameter): ElementT
     scalar,
     components,
     bytes: components * ARRAYS[scalar].BYTES_PER_ELEMENT,
-    isFloat: scalar === 'float' || scalar === 'double',
+    isFloat: ['half', 'float', 'double'].includes(scalar),
   };
 }
 
@@ -85,7 +87,7 @@ export function makeContents(parameter: Parameter, contents: Contents, count: nu
   if (typeof contents !== 'string') return contents;
   if (contents.startsWith('@')) return new Uint8Array(readFileSync(contents.slice(1)));
   const { scalar = 'uchar', bytes } = elementOf(parameter);
-  const array = new ARRAYS[scalar](new ArrayBuffer(count * bytes));
+  const array = new ARRAYS[scalar]((count * bytes) / ARRAYS[scalar].BYTES_PER_ELEMENT);
   const { period, valueAt } = patternOf(contents, parameter);
   const isLong = scalar === 'long' || scalar === 'ulong';
   const made = Math.min(period, array.length);

@@ -148,6 +148,15 @@ describe("the vendor's dialect", () => {
     assert.deepEqual(kernel('relay').attributes.get('num_compute_units'), [2, 2]);
   });
 
+  it("takes a call that a copy's id makes dead in a way that only an optimiser can see", () => {
+    const source = `channel int c[2];
+      __attribute__((autorun, max_global_work_dim(0), num_compute_units(3))) kernel void k() {
+        int rest = 2 - get_compute_id(0);
+        for (int t = 0; t < 100; t++) if (t < rest) write_channel_intel(c[get_compute_id(0)], t);
+      }`;
+    assert.equal(compile({ source }).log, '');
+  });
+
   const reader = 'kernel void r(global int *y) { *y = read_channel_intel(c); }';
   const copies = '__attribute__((autorun, max_global_work_dim(0), num_compute_units(3))) kernel void k()';
   for (const [what, source, message] of [

@@ -6,11 +6,11 @@ import { type BuiltinTable, elementwise, formatOf } from './shapes.js';
 import { FLOAT, type Format, INT, integerFormat, integerRange, isFloat, type Term } from './term.js';
 
 const ROUND_TO_INTEGRAL = { rte: 'nearest', rtz: 'trunc', rtp: 'ceil', rtn: 'floor' } as const;
-type Rounding = keyof typeof ROUND_TO_INTEGRAL;
+export type Rounding = keyof typeof ROUND_TO_INTEGRAL;
 
-const CONVERSION_NAME = /^convert_(u?)(?:char|short|int|long|float|double)\d*(_sat)?(?:_(rt[ezpn]))?$/;
+const CONVERSION_NAME = /^convert_(u?)(?:char|short|int|long|half|float|double)\d*(_sat)?(?:_(rt[ezpn]))?$/;
 
-const HALF = { fractionBits: 10, bias: 15, sign: 0x8000, infinity: 0x7c00, nan: 0x7e00 };
+export const HALF = { fractionBits: 10, bias: 15, sign: 0x8000, infinity: 0x7c00, nan: 0x7e00 };
 
 /** Saturates with or without `_sat`, where the specification leaves the result open. */
 function floatToInteger(x: Term, target: Format, rounding: Rounding): Term {
@@ -50,7 +50,7 @@ export function findConversion(name: string): Builtin | undefined {
   };
 }
 
-function halfToFloat(half: Term): Term {
+export function halfToFloat(half: Term): Term {
   const magnitude = half.and(HALF.sign - 1).to(INT);
   const aligned = magnitude.shl(fractionBits(FLOAT) - HALF.fractionBits);
   const finite = aligned.as(FLOAT).mul(2 ** (exponentBias(FLOAT) - HALF.bias));
@@ -60,7 +60,7 @@ function halfToFloat(half: Term): Term {
 }
 
 /** Scales until the half's last place is 1, and rounds there. A carry out of the fraction lands in the exponent. */
-function floatToHalf(x: Term, rounding: Rounding): Term {
+export function floatToHalf(x: Term, rounding: Rounding): Term {
   // Every larger number rounds as this one does: to the largest half, or to infinity.
   const magnitude = x.abs().min(2 ** (HALF.bias + 1) - 1);
   const biased = magnitude.asSigned().shr(fractionBits(x.format)).to(INT);

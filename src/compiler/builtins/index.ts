@@ -2,6 +2,7 @@ import type { Builtin } from './builtin.js';
 import { COMMON_BUILTINS } from './common.js';
 import { findConversion, HALF_BUILTINS } from './conversions.js';
 import { GEOMETRIC_BUILTINS } from './geometric.js';
+import { withHalves } from './halves.js';
 import { INTEGER_BUILTINS } from './integer.js';
 import { INTRINSICS } from './intrinsics.js';
 import { MATH_BUILTINS } from './math.js';
@@ -17,5 +18,6 @@ const BUILTINS = new Map<string, Builtin>([
 
 /** Finds a built-in by its OpenCL name, or an LLVM intrinsic by its name without type suffixes. */
 export function findBuiltin(name: string): Builtin | undefined {
-  return BUILTINS.get(name) ?? findConversion(name);
+  const builtin = BUILTINS.get(name) ?? findConversion(name);
+  return builtin && withHalves(builtin);
 }

@@ -16,16 +16,30 @@ function bitsOf({ type }: Value): number {
   return type.kind === 'int' ? type.bits : 64;
 }
 
-/** Finds the channel calls that one copy of a kernel can make, by folding everything that its compute id settles. */
+/**
+ * Finds the channel calls that one copy of a kernel can make, by folding what its compute id settles. A call behind a
+ * branch that depends on the id and is not settled is left out: the vendor's optimiser may well prove it dead.
+ */
 export class ChannelCallFinder {
   private readonly flow: ControlFlow<Block>;
   private readonly known = new Map<Value, Known | undefined>();
   /** For each block that can run, the blocks that can jump to it. */
   private readonly entered = new Map<Block, Set<Block>>();
+  private readonly dependsOnId = new Set<Value>();
   private computeId: Triple = [0, 0, 0];
 
   constructor(kernel: Kernel) {
     this.flow = new ControlFlow(kernel.blocks[0]);
+    const instructions = this.flow.order.flatMap((block) => block.instructions);
+    for (let size = -1; size < this.dependsOnId.size; ) {
+      size = this.dependsOnId.size;
+      for (const instruction of instructions) {
+        const isId = instruction.op === 'workItem' && instruction.query === 'compute_id';
+        const follows =
+          instruction.op !== 'channel' && instruction.operands.some((operand) => this.dependsOnId.has(operand));
+        if (isId || follows) this.dependsOnId.add(instruction);
+      }
+    }
   }
 
   callsOf(computeId: Triple): ChannelCall[] {
@@ -34,16 +48,21 @@ export class ChannelCallFinder {
     this.entered.clear();
     this.entered.set(this.flow.order[0], new Set());
     const calls: ChannelCall[] = [];
+    const sure = new Set([this.flow.order[0]]);
     for (const block of this.flow.order) {
       if (!this.entered.has(block)) continue;
       for (const instruction of block.instructions) {
         this.known.set(instruction, this.evaluate(instruction));
-        if (instruction.op !== 'channel') continue;
+        if (instruction.op !== 'channel' || !sure.has(block)) continue;
         const address = this.valueOf(instruction.operands[0]);
         calls.push({ instruction, ...(typeof address === 'object' ? address : {}) });
       }
-      for (const target of this.targetsOf(block))
+      const targets = this.targetsOf(block);
+      const isOpen = targets.length > 1 && this.dependsOnId.has(block.instructions[block.instructions.length - 1]);
+      for (const target of targets) {
         this.entered.set(target, (this.entered.get(target) ?? new Set<Block>()).add(block));
+        if (sure.has(block) && !isOpen) sure.add(target);
+      }
     }
     return calls;
   }

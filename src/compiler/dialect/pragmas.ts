@@ -22,6 +22,13 @@ const LOOP_PRAGMAS = new Map<string, 'always' | 'optional' | 'never'>([
 /** Those that clang acts on, less its loop hints, which could replicate hardware behind the model's back. */
 const CLANG_PRAGMAS =
   /^(?:(?:clang|GCC) (?!loop|unroll|nounroll|ivdep)|(?:OPENCL|STDC|pack|message|float_control|unused|weak)\b)/;
+/** These work, but are not macros. */
+const UNADVERTISED_EXTENSIONS = [
+  'all',
+  'cl_khr_fp16',
+  'cl_intel_arbitrary_precision_integers',
+  'cl_altera_arbitrary_precision_integers',
+];
 const LOOP_KEYWORDS = ['for', 'while', 'do'];
 
 /** A marker variable of this name, followed by a loop's number, carries that loop's pragmas as annotations. */
@@ -108,7 +115,7 @@ function ivdepClauses(words: Token[], at: Token): Argument[] {
 
 /** A supported extension is a macro, so its name has become a number by now. Those need no enabling. */
 function checkExtension([, , name, , state]: Token[], log: BuildLog): void {
-  if (name && isIdentifier(name.text) && name.text !== 'all' && state?.text === 'enable') {
+  if (name && isIdentifier(name.text) && !UNADVERTISED_EXTENSIONS.includes(name.text) && state?.text === 'enable') {
     log.warn(`unsupported OpenCL extension '${name.text}' - ignoring`, name);
   }
 }

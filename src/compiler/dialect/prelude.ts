@@ -61,6 +61,7 @@ export function preludeFor(tokens: readonly Token[]): string {
   return [
     '# 1 "<built-in>" 3',
     '#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable',
+    '#pragma OPENCL EXTENSION cl_khr_fp16 : enable',
     ...CHANNEL_DECLARATIONS,
     `__local void *${LOCAL_ADDRESS}(volatile __constant void *);`,
     `void ${NUMBER_CARRIER}(long, ...);`,

@@ -1,5 +1,7 @@
 /** Lowers the instructions that only compute. */
+import { isHalf, roundToHalf, widenHalf } from '../builtins/halves.js';
 import { elementType } from '../ir/layout.js';
+import { DOUBLE_TYPE } from '../ir/text/type-reader.js';
 import type { Instruction, Value, WorkItemQuery } from '../ir/types.js';
 import { lowerLongInteger, regroupBits } from './bits.js';
 import type { Builder } from './builder.js';
@@ -18,6 +20,9 @@ export function lowerExpression(build: Builder, values: Values, instruction: Ins
     const scalars = operands.map((operand) => values.of(operand));
     return scalars[0].map((_, index) => compute(...scalars.map((elements) => elements[index])));
   };
+  // A float has over twice a half's digits, so rounding its sum, product or quotient again loses nothing.
+  const widened = (operand: Node): Node => (isHalf(first.type) ? (widenHalf(build, operand) as Node) : operand);
+  const rounded = (result: Node): Node => (isHalf(type) ? (roundToHalf(build, result) as Node) : result);
   const index = (value: Value, signed: boolean): Node =>
     extend(build, values.scalar(value), significantBits(value.type), 'i64', signed);
 
@@ -44,14 +49,14 @@ export function lowerExpression(build: Builder, values: Values, instruction: Ins
     case 'fdiv':
     case 'frem': {
       const { op } = instruction;
-      return elementwise((left, right) => floatOperation(build, op, left, right));
+      return elementwise((left, right) => rounded(floatOperation(build, op, widened(left), widened(right))));
     }
     case 'fneg':
-      return elementwise((operand) => build.unary('neg', operand));
+      return elementwise((operand) => rounded(build.unary('neg', widened(operand))));
     case 'icmp':
       return elementwise((...sides) => compareIntegers(build, instruction.predicate, elementType(first.type), sides));
     case 'fcmp':
-      return elementwise((left, right) => compareFloats(build, instruction.predicate, left, right));
+      return elementwise((left, right) => compareFloats(build, instruction.predicate, widened(left), widened(right)));
     case 'freeze':
     case 'addrspacecast':
       return values.passedTo(instruction, first);
@@ -71,7 +76,8 @@ export function lowerExpression(build: Builder, values: Values, instruction: Ins
     case 'ptrtoint':
     case 'inttoptr': {
       const { op } = instruction;
-      return elementwise((operand) => cast(build, op, elementType(first.type), elementType(type), operand));
+      const to = isHalf(type) ? DOUBLE_TYPE : elementType(type);
+      return elementwise((operand) => rounded(cast(build, op, elementType(first.type), to, widened(operand))));
     }
     case 'select': {
       const conditions = values.of(first);

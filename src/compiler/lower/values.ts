@@ -1,7 +1,8 @@
+import { elementType } from '../ir/layout.js';
 import type { Instruction, Parameter, Value } from '../ir/types.js';
 import type { Allocation, Allocations } from './allocations.js';
 import type { Builder } from './builder.js';
-import { fieldsOf, scalarType } from './fields.js';
+import { fieldsOf, scalarType, significantBits } from './fields.js';
 import type { Field, Node } from './scalar-ir.js';
 import { SLOT_SHIFT, type WorkspaceLayout } from './workspace-layout.js';
 
@@ -69,8 +70,9 @@ export class Values {
 
   private argumentField(parameter: Parameter, field: Field): Node {
     const offset = this.layout.parameters[parameter.index] + field.offset;
-    if (field.bytes >= 4) return this.build.launchConstant(field.type, offset);
-    const narrow = this.build.zeroExtend(this.build.launchConstant('i32', offset), field.bytes * 8);
+    const bits = significantBits(elementType(parameter.type));
+    if (bits % 32 === 0) return this.build.launchConstant(field.type, offset);
+    const narrow = this.build.zeroExtend(this.build.launchConstant(bits > 32 ? 'i64' : 'i32', offset), bits);
     return this.build.convert(narrow, field.type, false);
   }
 }

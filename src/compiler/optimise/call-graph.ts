@@ -12,7 +12,7 @@ const CALL = /^ {2}(?:\S+ = )?call /;
 const UNSUPPORTED: [pattern: RegExp, message: string][] = [
   [/target\("spirv\.(?:Image|Sampler)/, 'images and samplers are not supported'],
   [/[ (]fp128\b/, "'long double' is not supported, nor is the suffix L on a floating-point number"],
-  [/[ (]i128\b/, '128-bit integers are not supported'],
+  [/[ (]i128\b/, 'integers of more than 64 bits are not supported'],
   [/^ {2}(?:\S+ = )?call [^@]* asm /, 'inline assembly is not supported'],
   [/^ {2}indirectbr /, 'a computed goto is not supported'],
   [

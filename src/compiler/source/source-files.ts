@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { CompileError } from '../compile-error.js';
+import { AP_INT_HEADER } from '../dialect/ap-int.js';
 import { type ByteText, quote, toBytes, toByteText, toUnicode } from './text.js';
 
 const MAX_SOURCE_MIB = 16;
@@ -81,7 +82,8 @@ export class SourceFiles {
     }
     const folders = [...besideIncluder, ...this.includeFolders];
     const name = (isAbsolute(path) ? [path] : folders.map((folder) => join(folder, path))).find(isFile);
-    if (name === undefined) return undefined;
+    if (name === undefined)
+      return path === 'ihc_apint.h' ? (this.files.get(path) ?? this.add(path, path, AP_INT_HEADER)) : undefined;
     const identity = realpathSync(name);
     return this.files.get(identity) ?? this.add(identity, name, this.read(name));
   }

@@ -3,6 +3,7 @@ import { CLANG_FOR_SPIR, runForIr } from '../clang/opencl.js';
 import { runTool } from '../clang/run.js';
 import { CompileError } from '../compile-error.js';
 import { AnnotationEncoder } from '../dialect/annotation.js';
+import { rewriteApInts } from '../dialect/ap-int.js';
 import { rewriteAttributes } from '../dialect/attributes.js';
 import { rewriteChannels } from '../dialect/channels.js';
 import { rewriteFunctionVariables } from '../dialect/function-variables.js';
@@ -34,8 +35,11 @@ const MACRO_SENSITIVE_WARNINGS = [
   'tautological-compare',
 ];
 
-/** The specification makes NAN a constant expression, which clang's own definition is not. */
-const HEADER_CORRECTIONS = '#undef NAN\n#define NAN (0.0f / 0.0f)\n';
+/**
+ * The specification makes NAN a constant expression, which clang's own definition is not. The vendor's devices take
+ * `half` without advertising it.
+ */
+const HEADER_CORRECTIONS = '#undef NAN\n#define NAN (0.0f / 0.0f)\n#undef cl_khr_fp16\n';
 
 export interface CompileRequest {
   source: string | Uint8Array;
@@ -58,7 +62,9 @@ export function translate(request: CompileRequest, options: BuildOptions, log: B
   const files = new SourceFiles(fileName, source, options.includeFolders, headers);
   const preprocessed = preprocess(files, request, options, log);
   const encoder = new AnnotationEncoder(preprocessed);
-  const written = rewriteFunctionVariables(narrowLongLong(readPreprocessed(preprocessed, log.userLines)));
+  const written = rewriteFunctionVariables(
+    rewriteApInts(narrowLongLong(readPreprocessed(preprocessed, log.userLines))),
+  );
   const tokens = rewriteChannels(rewritePragmas(rewriteAttributes(written, encoder, log), encoder, log), encoder);
   const { ir, messages } = runForIr({
     command: [
@@ -103,7 +109,7 @@ function languageCommand(options: BuildOptions): string[] {
   return [
     ...CLANG_FOR_SPIR,
     ...['-x', 'cl', `-cl-std=${options.flags.get('cl-std') ?? 'CL1.2'}`],
-    `-cl-ext=-all,+cl_clang_storage_class_specifiers,${KHRONOS_EXTENSIONS.map((name) => `+${name}`).join(',')}`,
+    `-cl-ext=-all,+cl_clang_storage_class_specifiers,+cl_khr_fp16,${KHRONOS_EXTENSIONS.map((name) => `+${name}`).join(',')}`,
     ...['-fdeclare-opencl-builtins', '-include', '/usr/include/opencl-c-base.h'],
   ];
 }

@@ -1,4 +1,5 @@
 /** `printf` as in OpenCL C 1.2, section 6.12.13. */
+import { getFloat16 } from '@petamoriken/float16';
 import { accessSize, elementCount, elementType } from '../../compiler/ir/layout.js';
 import type { Type } from '../../compiler/ir/types.js';
 import { FLOAT_CONVERSIONS } from './floats.js';
@@ -38,6 +39,7 @@ function elementsOf({ type, bytes }: PrintfValue): Element[] {
     padded.set(bytes.subarray(index * size, index * size + Math.min(size, 8)));
     const view = new DataView(padded.buffer);
     if (element.kind !== 'float') return { value: view.getBigUint64(0, true), bits: 8 * size };
+    if (size === 2) return { value: getFloat16(view, 0, true), bits: 16 };
     return { value: size === 8 ? view.getFloat64(0, true) : view.getFloat32(0, true), bits: 8 * size };
   });
 }

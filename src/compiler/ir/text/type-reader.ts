@@ -12,6 +12,8 @@ export const I8: Type = { kind: 'int', bits: 8 };
 export const I16: Type = { kind: 'int', bits: 16 };
 export const I32: Type = { kind: 'int', bits: 32 };
 export const I64: Type = { kind: 'int', bits: 64 };
+export const FLOAT_TYPE: Type = { kind: 'float', bits: 32 };
+export const DOUBLE_TYPE: Type = { kind: 'float', bits: 64 };
 
 const SIMPLE_TYPES = new Map<string, Type>([
   ['void', VOID],
@@ -21,8 +23,8 @@ const SIMPLE_TYPES = new Map<string, Type>([
   ['i32', I32],
   ['i64', I64],
   ['half', { kind: 'float', bits: 16 }],
-  ['float', { kind: 'float', bits: 32 }],
-  ['double', { kind: 'float', bits: 64 }],
+  ['float', FLOAT_TYPE],
+  ['double', DOUBLE_TYPE],
 ]);
 
 export function startsType(token: string): boolean {
