@@ -20,34 +20,46 @@ function fileTree(files: Job['files']): Tree {
   return root;
 }
 
-function collectInto(chunks: Uint8Array[]): OutputStream {
-  let total = 0;
-  return (bytes) => {
+/** LLVM writes each token on its own here, so a chunk for each write would be millions of objects. */
+class Output {
+  private buffer = new Uint8Array(2 ** 16);
+  private length = 0;
+
+  get bytes(): Uint8Array {
+    return this.buffer.slice(0, this.length);
+  }
+
+  readonly write: OutputStream = (bytes) => {
     if (!bytes) return;
-    total += bytes.length;
-    if (total > MAX_OUTPUT_MIB * 2 ** 20) throw new RangeError(`its output passed the limit of ${MAX_OUTPUT_MIB} MiB`);
-    chunks.push(bytes.slice());
+    const end = this.length + bytes.length;
+    if (end > MAX_OUTPUT_MIB * 2 ** 20) throw new RangeError(`its output passed the limit of ${MAX_OUTPUT_MIB} MiB`);
+    if (end > this.buffer.length) {
+      const larger = new Uint8Array(2 * end);
+      larger.set(this.buffer);
+      this.buffer = larger;
+    }
+    this.buffer.set(bytes, this.length);
+    this.length = end;
   };
 }
 
 async function run(job: Job): Promise<Reply> {
   // Imported here so that a broken installation becomes a reply. Nobody could hear of an error at start-up.
   const { Exit, runLLVM } = await import('@yowasp/clang');
-  const stdout: Uint8Array[] = [];
-  const stderr: Uint8Array[] = [];
-  const options = { stdout: collectInto(stdout), stderr: collectInto(stderr), decodeASCII: false, fetchProgress() {} };
+  const [stdout, stderr] = [new Output(), new Output()];
+  const options = { stdout: stdout.write, stderr: stderr.write, decodeASCII: false, fetchProgress() {} };
   let files: Tree | undefined;
   try {
     files = await runLLVM(job.command, fileTree(job.files), options);
   } catch (error) {
     if (!(error instanceof Exit))
-      return { crash: Buffer.concat(stderr).toString().trim().slice(-500) || String(error) };
+      return { crash: Buffer.from(stderr.bytes).toString().trim().slice(-500) || String(error) };
   }
   const written = job.outputFile && files?.[job.outputFile];
   return {
     succeeded: files !== undefined,
-    stdout: Buffer.concat(stdout),
-    stderr: Buffer.concat(stderr),
+    stdout: stdout.bytes,
+    stderr: stderr.bytes,
     outputFile: written instanceof Uint8Array ? written : new Uint8Array(),
   };
 }
