@@ -280,6 +280,8 @@ export interface LoopSummary {
   /** Copies of the source's body in one iteration. */
   unrollFactor: number;
   limit: LoopLimit | undefined;
+  /** For each part of a pipelined loop that holds one iteration at a time, the reason. */
+  serialRegions: LoopLimit[];
   /** Carried logic that keeps its II by lowering the clock, with the clock periods that each of its cycles needs. */
   slowLogic: { periods: number; limit: LoopLimit } | undefined;
 }

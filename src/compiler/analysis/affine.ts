@@ -75,6 +75,10 @@ export class AffineExprs {
     return counter;
   }
 
+  isIteration(atom: Instruction): boolean {
+    return atom.op === 'phi' && atom.operands.length === 0;
+  }
+
   of(value: Value): AffineExpr {
     if (value.kind === 'variable') return { offset: value.offset, terms: new Map([[value.variable, 1]]) };
     if (value.kind === 'instruction' && this.forms[value.index]) return this.forms[value.index];

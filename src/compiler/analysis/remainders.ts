@@ -28,8 +28,8 @@ function isLowBit(value: Value | undefined): boolean {
 function oddIterations({ unrollings }: Kernel, flow: ControlFlow<Block>): Block[] {
   const doubled = unrollings.filter(({ factor, complete }) => factor === 2 && !complete);
   const places = new Set(doubled.map(({ location }) => placeOf(location)));
-  const guarded = flow.order.filter(
-    ({ predecessors: [above, ...others] }) => others.length === 0 && isLowBit(above?.instructions.at(-1)?.operands[0]),
+  const guarded = flow.order.filter(({ predecessors }) =>
+    predecessors.some(({ instructions }) => isLowBit(instructions.at(-1)?.operands[0])),
   );
   return flow.loops
     .filter(({ header }) => places.has(placeOf(header.loop?.location)))
@@ -37,9 +37,9 @@ function oddIterations({ unrollings }: Kernel, flow: ControlFlow<Block>): Block[
       const body = new Set(placesIn(loop.blocks));
       const isBeside = (block: Block): boolean =>
         flow.loopOf(block) === loop.parent && !flow.dominates(block, loop.header);
-      return guarded.filter(
-        (block) => isBeside(block) && placesIn(under(block, flow)).some((place) => body.has(place)),
-      );
+      // Where the two sides of the test meet, what lies below is not the copy.
+      const copyOf = (block: Block): Block[] => (block.predecessors.length === 1 ? under(block, flow) : [block]);
+      return guarded.filter((block) => isBeside(block) && placesIn(copyOf(block)).some((place) => body.has(place)));
     });
 }
 

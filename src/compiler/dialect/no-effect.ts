@@ -4,7 +4,6 @@ import type { Token } from '../source/tokens.js';
 /** The vendor's attributes and pragmas that change neither results nor the modelled hardware. */
 const WITHOUT_EFFECT = new Set([
   'force_pow2_depth',
-  'max_interleaving',
   'max_share_resources',
   'max_unroll_loops',
   'merge',

@@ -43,12 +43,15 @@ function attributeSection({ attributes: all, launch, location, style }: KernelSu
   return { title: 'Asked, reported, built and used', head, rows, notes };
 }
 
-function loopNotes({ location, reportedIi, limit, slowLogic }: LoopSummary): string[] {
+function loopNotes({ location, ii, reportedIi, limit, slowLogic, serialRegions }: LoopSummary): string[] {
   const line = lineOf(location);
-  const advice = limit?.advice ?? slowLogic?.limit.advice;
+  const advice = limit?.advice ?? serialRegions[0]?.advice ?? slowLogic?.limit.advice;
   const notes = [
     reportedIi &&
-      `Line ${line}: the vendor's report would give an II of ${reportedIi}, planning for the slowest memory.`,
+      `Line ${line}: the vendor's report would give an II of ${reportedIi}, ${reportedIi > ii ? 'planning for the slowest memory' : 'as if ports were always free'}.`,
+    ...serialRegions.map(
+      ({ description }) => `Line ${line}: iterations go through part of it one at a time, because ${description}.`,
+    ),
     slowLogic &&
       `Line ${line} makes the clock period ${slowLogic.periods.toFixed(1)} times the shortest: ${slowLogic.limit.description}.`,
     advice && `Change at line ${line}: ${advice}`,

@@ -26,6 +26,7 @@ function summariseLoop(loop: LoopDesign): LoopSummary {
     reportedIi,
     unrollFactor,
     limit: limit && publicLimit(limit),
+    serialRegions: loop.serialRegions.map((region) => publicLimit(region.limit)),
     slowLogic: slowLogic && { periods: slowLogic.periods, limit: publicLimit(slowLogic.limit) },
   };
 }

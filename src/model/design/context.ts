@@ -3,6 +3,7 @@ import type { Access } from '../../compiler/analysis/accesses.js';
 import type { Analysis } from './analysis/analyse.js';
 import type { BuildLog } from './build-log.js';
 import type { Operators } from './operators.js';
+import type { PipeliningRules } from './scheduling/rules.js';
 import type { Shape } from './shape.js';
 import type { Technology } from './technology.js';
 import type { DesignOptions, LoadStoreUnit } from './types.js';
@@ -11,6 +12,7 @@ import type { DesignOptions, LoadStoreUnit } from './types.js';
 export interface KernelContext extends Analysis {
   board: FpgaBoard;
   technology: Technology;
+  rules: PipeliningRules;
   options: DesignOptions;
   log: BuildLog;
   shape: Shape;

@@ -14,7 +14,8 @@ import { Operators } from './operators.js';
 import { describeAttributes } from './outcomes.js';
 import { buildBlocks, findPortStalls } from './scheduling/blocks.js';
 import { Latencies } from './scheduling/latencies.js';
-import { buildLoops } from './scheduling/loops.js';
+import { buildLoops, limitByPorts } from './scheduling/loops.js';
+import { pipeliningRulesOf } from './scheduling/rules.js';
 import { schedulePipeline } from './scheduling/schedule.js';
 import { shapeOf } from './shape.js';
 import { chooseSimd } from './simd.js';
@@ -37,10 +38,21 @@ function checkStorage({ log }: KernelContext, storage: Storage): Storage {
 export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOptions, log: BuildLog): BuiltKernel {
   const analysis = analyse(kernel);
   const technology = technologyOf(board, options);
+  const rules = pipeliningRulesOf(board.family, technology.release);
   const shape = shapeOf(analysis, log);
   const simd = chooseSimd(analysis, shape, log);
   const operators = new Operators(analysis, technology);
-  const context: KernelContext = { ...analysis, board, technology, options, log, shape, simd: simd.built, operators };
+  const context: KernelContext = {
+    ...analysis,
+    board,
+    technology,
+    rules,
+    options,
+    log,
+    shape,
+    simd: simd.built,
+    operators,
+  };
 
   const units = buildLoadStoreUnits(context);
   const storage = findStorage(context).map((found) => checkStorage(context, found));
@@ -50,11 +62,16 @@ export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOp
   const unloaded = schedulePipeline(context, latencies);
   const maxGroups = storage.some(({ space }) => space === 'local') ? options.maxGroupsInFlight : undefined;
   const groupsInFlight = Math.min(countGroupsInFlight(context, storage, planned), maxGroups ?? Infinity);
+  const critical = {
+    unloaded: new Latencies(context, units, storage, 'unloaded', rules.criticalRam),
+    scheduled: new Latencies(context, units, storage, 'scheduled', rules.criticalRam),
+  };
+  const loops = buildLoops(context, { latencies: critical, storage, unloaded, planned });
   const memories = storage
     .filter((found) => !isWiring(found))
-    .map((found) => buildMemory(context, found, planned, groupsInFlight));
-  const loopInputs = { latencies, scheduledLatencies, schedule: unloaded, stalls: findPortStalls(context, memories) };
-  const loops = buildLoops(context, loopInputs);
+    .map((found) => buildMemory(context, found, planned, groupsInFlight, loops));
+  const stalls = findPortStalls(context, memories);
+  limitByPorts(loops, stalls);
 
   const parts = takeInventory(context, { schedule: planned, units, memories, groupsInFlight });
   const components = parts
@@ -70,7 +87,7 @@ export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOp
     groupsInFlight,
     depthCycles: Math.ceil(unloaded.depth),
     readyCycles: unloaded.ready,
-    blocks: buildBlocks(context, loops, loopInputs),
+    blocks: buildBlocks(context, loops, stalls, unloaded, latencies),
     loops,
     loadStoreUnits: units,
     memories: memories.map(({ memory }) => memory),

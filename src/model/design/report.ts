@@ -62,11 +62,19 @@ function loopLines(loop: LoopDesign): string[] {
   const facts = [pace[schedule], `latency ${loop.latencyCycles}`];
   if (loop.unrollFactor > 1) facts.push(`unrolled ${loop.unrollFactor} times`);
   if (loop.coalesced) facts.push('coalesced');
+  if (loop.maxInterleaving > 1) facts.push(`${loop.maxInterleaving} invocations interleaved`);
+  if (schedule === 'pipelined' && loop.maxConcurrency < Infinity)
+    facts.push(`${loop.maxConcurrency} iterations at a time`);
   const details = [
     limit && `Because ${causeOf(limit)}.`,
     slowLogic &&
       `It makes the clock period ${slowLogic.periods.toFixed(1)} times the shortest, because ${causeOf(slowLogic.limit)}.`,
     limit?.advice ?? slowLogic?.limit.advice,
+    ...loop.serialRegions.flatMap(({ blocks, limit }) => {
+      const lines = loop.children.flatMap(({ header, location }) => (blocks.includes(header) && location?.line) || []);
+      const extent = `the loop at line ${[...new Set(lines)].join(' and the loop at line ')}`;
+      return [`One iteration at a time across ${extent}, because ${causeOf(limit)}.`, limit.advice];
+    }),
     ...loop.children.flatMap(loopLines),
   ];
   return [

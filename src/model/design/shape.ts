@@ -58,7 +58,8 @@ export function shapeOf(analysis: Analysis, log: BuildLog): Shape {
   const computeUnitShape = tripleAttribute(attributes, 'num_compute_units') ?? [1, 1, 1];
   const shape: Shape = {
     style: isNdrange ? 'ndrange' : 'single-work-item',
-    groupInvariant: !isNdrange || !kernel.seesGrouping,
+    // In real images, a kernel with several units and a required size is never marked as invariant.
+    groupInvariant: !isNdrange || !(kernel.seesGrouping || (required && product(computeUnitShape) > 1)),
     itemInvariant: !isNdrange || !(barrier || queries.some((query) => ID_QUERIES.includes(query))),
     autorun: attributes.has('autorun'),
     usesGlobalWorkOffset: maxGlobalWorkDim > 0 && numberAttribute(attributes, 'uses_global_work_offset') !== 0,

@@ -95,7 +95,7 @@ export interface LoopLimit {
 
 /** A cycle of dependences through global memory. The loop goes as fast as memory answers, or at `otherIi`. */
 export interface MemoryRecurrence {
-  /** It may not start until `store` of `distance` iterations before is acknowledged. */
+  /** It may not start until `store` of `distance` iterations before is done. Either may be a load or a store. */
   load: Instruction;
   /** Undefined when the next iteration instead waits for the load's value: for its exit test, or for an address. */
   store: Instruction | undefined;
@@ -131,7 +131,10 @@ export interface LoopDesign {
   /** The least cycles between iterations entering the header, with the board's nominal latency for global memory. */
   ii: number;
   memoryRecurrence: MemoryRecurrence | undefined;
-  /** Where global memory sets the II: the larger one that the compiler plans for. The loop runs as fast as memory answers. */
+  /**
+   * The II in the vendor's report, where that differs. It is larger when global memory sets it, since the compiler plans
+   * for a slow answer. It is smaller when accesses wait for ports, which the compiler does not schedule.
+   */
   reportedIi: number | undefined;
   /** The longest path through one iteration, passing once through each inner loop. */
   latencyCycles: number;

@@ -28,8 +28,8 @@ describe('the loops of a design', () => {
 
     it('use the Arria 10 accumulator only for a plain sum from 0', () => {
       assertIi(['float_sum', 'dot_product'], 1, ARRIA_10);
-      assertIi(['seeded_sum', 'positive_sum'], 4, ARRIA_10);
-      assertIi(['double_sum'], 11, ARRIA_10);
+      assertIi(['seeded_sum', 'positive_sum'], 3, ARRIA_10);
+      assertIi(['double_sum'], 10, ARRIA_10);
     });
 
     it('chain the adds of an unrolled sum, unless -fp-relaxed lets them form a tree', () => {
@@ -100,8 +100,8 @@ describe('the loops of a design', () => {
       }
     });
 
-    it('run one iteration at a time when it needs the last inner loop, or inner trip counts vary', () => {
-      for (const name of ['grand_total', 'triangle', 'ragged']) {
+    it('run one iteration at a time when inner trip counts vary', () => {
+      for (const name of ['triangle', 'ragged']) {
         const { schedule, ii, latencyCycles, children } = loopOf(name);
         assert.deepEqual([schedule, ii, children[0].ii], ['serial', latencyCycles, 1], name);
       }

@@ -93,8 +93,11 @@ describe('the memories of a design', () => {
 
     it('stall when they run out of ports', () => {
       assert.equal(kernels.kernel('starved_reads').blocks[0].issueCycles, 4);
+    });
+
+    it('keep writes that may hit one word a cycle apart', () => {
       const [{ ii, limit }] = kernels.kernel('scattered_writes').loops;
-      assert.deepEqual([ii, limit?.kind], [2, 'ports']);
+      assert.deepEqual([ii, limit?.kind], [8, 'on-chip-memory']);
     });
 
     it('take the layout that attributes ask for', () => {

@@ -1,5 +1,5 @@
 import { placeOf } from '../../compile-error.js';
-import { ControlFlow } from '../control-flow.js';
+import { ControlFlow, type Loop } from '../control-flow.js';
 import { IrError } from '../ir-error.js';
 import { LOOP_NOTE, type Notes, toAttributes } from '../notes.js';
 import type { Block, Instruction, Operation, SourceLocation, Type, Value, Variable } from '../types.js';
@@ -135,7 +135,7 @@ export class BodyReader implements Scope, InstructionSink {
         if (this.forward.size > 0) instruction.operands = instruction.operands.map((operand) => this.resolve(operand));
       }
     }
-    for (const { header, latches } of flow.loops) this.describeLoop(header, latches);
+    for (const loop of flow.loops) this.describeLoop(loop, flow);
     return reachable;
   }
 
@@ -146,10 +146,16 @@ export class BodyReader implements Scope, InstructionSink {
     return defined;
   }
 
-  private describeLoop(header: Block, latches: Block[]): void {
+  private describeLoop(loop: Loop<Block>, flow: ControlFlow<Block>): void {
+    const { header } = loop;
+    // A `while (1)` can come to share the latch of its last inner loop, whose metadata that is.
+    const latches = loop.latches.filter(
+      (latch) => !flow.loopOf(latch)?.latches.includes(latch) || flow.loopOf(latch) === loop,
+    );
     const id = latches.map((latch) => this.loopIds.get(latch)).find((candidate) => candidate !== undefined);
     const described = id === undefined ? undefined : this.module.metadata.loop(id);
-    const location = described?.location ?? latches[0].instructions.at(-1)?.location;
+    const location =
+      described?.location ?? (latches[0] ?? flow.immediateDominator(header))?.instructions.at(-1)?.location;
     const { lists, loops } = this.module.notes;
     const byPlace = location && !described?.location ? loops.find(([place]) => place === placeOf(location)) : undefined;
     const list = described?.properties.get(LOOP_NOTE) ?? byPlace?.[1];

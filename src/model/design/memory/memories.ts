@@ -10,7 +10,7 @@ import { acrossLanes, type KernelContext } from '../context.js';
 import type { Schedule } from '../scheduling/schedule.js';
 import { BARRIER_GROUP_SIZE, numberAttribute } from '../shape.js';
 import { divergenceOf } from '../simd.js';
-import type { OnChipMemory } from '../types.js';
+import type { LoopDesign, OnChipMemory } from '../types.js';
 import { type BankingLimits, chooseBanking, type Request } from './banking.js';
 import { buildShiftRegister, delayLine } from './shift-registers.js';
 import type { Storage } from './storage.js';
@@ -66,7 +66,7 @@ export function countGroupsInFlight(context: KernelContext, storage: Storage[], 
   }
   const wanted = Math.ceil(schedule.depth / bundlesInGroup(context)) + barriers.length + 1;
   const largest = maxOf(local, ({ bytes }) => bytes, 1);
-  const asked = local.map(({ attributes }) => numberAttribute(attributes, 'private_copies') || Infinity);
+  const asked = local.map((one) => askedCopies(one) ?? Infinity);
   return clamp(wanted, 1, Math.min(affordableCopies(board, largest), ...asked));
 }
 
@@ -90,12 +90,12 @@ function requestsOf(context: KernelContext, access: Access, bankedBytes: number)
   );
 }
 
-function limitsOf({ board, technology }: KernelContext, storage: Storage, copies: number): BankingLimits {
+function limitsOf({ board, rules }: KernelContext, storage: Storage, copies: number): BankingLimits {
   const { attributes, bytes } = storage;
   const blocksOf = (banks: number, width: number): number =>
     banks * ramBlocksFor(board, 8 * width, copies * Math.ceil(ceilPowerOfTwo(bytes) / width / banks));
   const bankBits = attributes.get('bank_bits');
-  const mayDouble = technology.doublePumps && !attributes.has('singlepump');
+  const mayDouble = rules.doublePumps && !attributes.has('singlepump');
   const undoubled = mayDouble ? [2, 4] : [2];
   const affordable = Math.max(1, Math.floor((2 * affordableBlocks(board)) / blocksOf(1, 4)));
   return {
@@ -108,15 +108,48 @@ function limitsOf({ board, technology }: KernelContext, storage: Storage, copies
 }
 
 /** Each work-item inside the pipeline needs its own private array, from the first access to the last. */
-function copiesOf(context: KernelContext, storage: Storage, schedule: Schedule, groupsInFlight: number): number {
-  const { shape, board, simd } = context;
+function copiesForWorkItems(
+  context: KernelContext,
+  storage: Storage,
+  schedule: Schedule,
+  groupsInFlight: number,
+): number {
+  const { board, simd } = context;
   if (storage.space === 'constant') return 1;
-  const asked = numberAttribute(storage.attributes, 'private_copies');
-  if (shape.style === 'single-work-item') return asked || 1;
   if (storage.space === 'local') return groupsInFlight;
-  const timeOf = ({ leader }: Access): number => schedule.ready[leader.index];
-  const inFlight = maxOf(storage.ports, timeOf) - minOf(storage.ports, timeOf);
-  return asked || clamp(Math.ceil(inFlight), 1, Math.floor(affordableCopies(board, storage.bytes) / simd));
+  const affordable = Math.floor(affordableCopies(board, storage.bytes) / simd);
+  return askedCopies(storage) ?? clamp(Math.ceil(lifetimeOf(storage, schedule)), 1, affordable);
+}
+
+/** The cycles from an array's first access to its last. */
+function lifetimeOf({ ports }: Storage, { ready }: Schedule): number {
+  const timeOf = ({ leader }: Access): number => ready[leader.index];
+  return maxOf(ports, timeOf) - minOf(ports, timeOf);
+}
+
+function askedCopies({ attributes }: Storage): number | undefined {
+  return numberAttribute(attributes, 'private_copies') || numberAttribute(attributes, 'max_concurrency') || undefined;
+}
+
+/** An array that is declared in a pipelined loop has a copy for each iteration in flight, and so limits their number. */
+function copiesForIterations(
+  { rules }: KernelContext,
+  storage: Storage,
+  schedule: Schedule,
+  scope: LoopDesign | undefined,
+): number {
+  if (scope?.schedule !== 'pipelined') return 1;
+  const inner = scope.children.filter(({ remainder, coalesced }) => !remainder && !coalesced);
+  const isSerial = scope.serialRegions.some(({ blocks }) => storage.ports.every(({ block }) => blocks.includes(block)));
+  if (isSerial) return 1;
+  const byDefault =
+    inner.length > 0
+      ? (rules.privateCopies ?? inner.length + 1)
+      : Math.max(1, Math.ceil(lifetimeOf(storage, schedule) / scope.ii));
+  const askedOfLoop = scope.header.loop && numberAttribute(scope.header.loop.pragmas, 'max_concurrency');
+  const copies = askedCopies(storage) ?? (askedOfLoop || byDefault);
+  if (inner.length > 0) scope.maxConcurrency = Math.min(scope.maxConcurrency, copies);
+  return copies;
 }
 
 export function buildMemory(
@@ -124,6 +157,7 @@ export function buildMemory(
   storage: Storage,
   schedule: Schedule,
   groupsInFlight: number,
+  loops: LoopDesign[],
 ): BuiltMemory {
   const { name, space, bytes, location, ports } = storage;
   const lanes = space === 'private' ? context.simd : 1;
@@ -144,7 +178,11 @@ export function buildMemory(
     return { memory: { ...common, ...layout, implementation: 'registers', stallCycles: 1, area }, inventory, stalls };
   }
 
-  const privateCopies = copiesOf(context, storage, schedule, groupsInFlight);
+  const scope = loops.find(({ header }) => header === storage.scope?.header);
+  const privateCopies =
+    context.shape.style === 'ndrange'
+      ? copiesForWorkItems(context, storage, schedule, groupsInFlight)
+      : copiesForIterations(context, storage, schedule, scope);
   const {
     stalls: byRegion,
     ramBlocks,

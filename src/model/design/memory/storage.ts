@@ -1,4 +1,5 @@
 import type { Access } from '../../../compiler/analysis/accesses.js';
+import type { BlockLoop, KernelGraph } from '../../../compiler/analysis/graph.js';
 import { isAllocation, isParameter, type UnderlyingObject } from '../../../compiler/analysis/pointers.js';
 import type { Shift } from '../../../compiler/analysis/shift-registers.js';
 import { sizeOf } from '../../../compiler/ir/layout.js';
@@ -19,6 +20,8 @@ export interface Storage {
   attributes: Attributes;
   location: SourceLocation | undefined;
   ports: Access[];
+  /** The innermost loop in each of whose iterations the variable starts afresh. */
+  scope: BlockLoop | undefined;
   /** Empty unless it is a long shift register. */
   shifts: Shift[];
   /** `wires` are registers that are only ever addressed by constants. */
@@ -53,6 +56,20 @@ function implementationOf(root: UnderlyingObject, ports: Access[], shifts: Shift
   return attributes.has('register') || (isPrivate && bytesOf(root) <= MAX_INDEXED_REGISTER_BYTES) ? 'registers' : 'ram';
 }
 
+/** An initialiser shows as a write of the whole variable before any other access. */
+function scopeOf(graph: KernelGraph, root: UnderlyingObject, ports: Access[]): BlockLoop | undefined {
+  if (!isAllocation(root)) return undefined;
+  const [first] = ports;
+  const isInitialiser = first.direction === 'write' && first.bytes >= bytesOf(root);
+  const block =
+    isInitialiser && ports.every((port) => graph.flow.dominates(first.block, port.block))
+      ? first.block
+      : root.declaredIn;
+  let scope = block && graph.flow.loopOf(block);
+  while (scope && !ports.every((port) => scope?.blocks.has(port.block))) scope = scope.parent;
+  return scope;
+}
+
 /** A channel call's item, or a small variable that is only ever addressed by constants, is no memory. */
 export function isWiring({ implementation, bytes, root, ports, shifts }: Storage): boolean {
   const isItem = shifts.length === 0 && ports.some(({ leader }) => leader.op === 'channel');
@@ -77,6 +94,7 @@ export function findStorage({ ports, graph }: KernelContext): Storage[] {
       attributes: root.attributes,
       location: (isParameter(root) ? graph.kernel.location : root.location) ?? own[0].leader.location,
       ports: own,
+      scope: scopeOf(graph, root, own),
       shifts,
       implementation: implementationOf(root, own, shifts),
     };

@@ -4,12 +4,15 @@ import type { KernelContext } from '../context.js';
 import { isOffChip } from '../memory/load-store-units.js';
 import type { BuiltMemory } from '../memory/memories.js';
 import type { BlockDesign, LoopDesign, OperationCounts } from '../types.js';
+import type { Latencies } from './latencies.js';
 import { linesOf } from './loop-limits.js';
-import { type LoopInputs, type PortStall, paceOf } from './loops.js';
+import { type PortStall, paceOf } from './loops.js';
+import { channelEndOf } from './nests.js';
 import { latencyOf, type Schedule } from './schedule.js';
 
 /** Finds the blocks that need one port several times for one entry: a memory's, or a channel's. */
-export function findPortStalls({ graph, forms }: KernelContext, memories: BuiltMemory[]): Map<Block, PortStall> {
+export function findPortStalls(context: KernelContext, memories: BuiltMemory[]): Map<Block, PortStall> {
+  const { graph } = context;
   const stalls = new Map<Block, PortStall>();
   const note = (users: Instruction[], cycles: number, description: string, advice: string): void => {
     const { block } = users[0];
@@ -29,10 +32,7 @@ export function findPortStalls({ graph, forms }: KernelContext, memories: BuiltM
     }
   }
   const calls = graph.instructions.filter((instruction) => instruction.op === 'channel');
-  const endOf = ({ block, direction, operands }: (typeof calls)[number]): string => {
-    const address = forms.of(operands[0]);
-    return `${block.index} ${direction} ${forms.keyOf(address)} ${address.offset}`;
-  };
+  const endOf = (call: (typeof calls)[number]): string => `${call.block.index} ${channelEndOf(context, call)}`;
   for (const users of groupBy(calls, endOf).values()) {
     const description = `one channel is called ${users.length} times, and it moves one item a cycle`;
     note(users, users.length, description, 'Send a vector or a struct, or use an array of channels.');
@@ -62,7 +62,9 @@ function irreducibleLoopCycles(
 export function buildBlocks(
   context: KernelContext,
   loops: LoopDesign[],
-  { schedule, stalls, latencies }: LoopInputs,
+  stalls: Map<Block, PortStall>,
+  schedule: Schedule,
+  latencies: Latencies,
 ): BlockDesign[] {
   const { graph, operators, shape } = context;
   const byHeader = new Map<Block | undefined, LoopDesign>(loops.map((loop) => [loop.header, loop]));

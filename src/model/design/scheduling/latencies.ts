@@ -1,6 +1,7 @@
 import type { Access } from '../../../compiler/analysis/accesses.js';
 import type { Instruction, Value } from '../../../compiler/ir/types.js';
 import type { KernelContext } from '../context.js';
+import { isOffChip } from '../memory/load-store-units.js';
 import type { Storage } from '../memory/storage.js';
 import { isExtremum, isMultiplyAdd, SELECT_LATENCY } from '../operators.js';
 import type { LoadStoreUnit } from '../types.js';
@@ -9,6 +10,10 @@ import type { LoadStoreUnit } from '../types.js';
 const BARRIER_LATENCY = 12;
 const CHANNEL_LATENCY = 0.3;
 const INDEXED_REGISTER_LATENCY = 0.3;
+
+function isAddend(operand: Value, instruction: Instruction): boolean {
+  return isMultiplyAdd(instruction) && instruction.operands.indexOf(operand) === 2;
+}
 
 /**
  * How long each instruction takes. `scheduled` gives global memory the stages that the compiler plans for, and
@@ -22,13 +27,14 @@ export class Latencies {
     units: LoadStoreUnit[],
     storage: Storage[],
     view: 'scheduled' | 'unloaded',
+    ram = context.rules.ram,
   ) {
     const { technology } = context;
     for (const { implementation, ports, name } of storage) {
       const latencyOf = ({ direction, leader }: Access): number => {
         if (implementation !== 'ram') return implementation === 'wires' ? 0 : INDEXED_REGISTER_LATENCY;
-        if (leader.op === 'atomic') return technology.ramLoadLatency + technology.ramStoreLatency;
-        return direction === 'read' ? technology.ramLoadLatency : technology.ramStoreLatency;
+        if (leader.op === 'atomic') return ram.load + ram.store;
+        return direction === 'read' ? ram.load : ram.store;
       };
       for (const port of ports) this.note(port, latencyOf(port), name);
     }
@@ -51,23 +57,42 @@ export class Latencies {
     return (this.memory.get(instruction) ?? this.context.operators.of(instruction)).description;
   }
 
+  /** From an access to one that must follow it. A RAM's ports keep their order, so a write can follow a read at once, and a write in the next cycle. */
+  after(earlier: Access, later: Access): number {
+    const latency = this.of(later.leader);
+    if (isOffChip(later) || later.direction === 'read') return latency;
+    return earlier.direction === 'write' ? 1 : 0;
+  }
+
   /** From one operand to the result. */
   from(operand: Value, instruction: Instruction): number {
-    const { graph, technology, options } = this.context;
     if (operand.kind !== 'instruction') return this.of(instruction);
     // A shift register is one register after another, with no multiplexer on the critical path.
     if (instruction.op === 'phi') return operand.op === 'phi' || instruction.operands.length < 2 ? 0 : SELECT_LATENCY;
-    const isAddend = isMultiplyAdd(instruction) && instruction.operands.indexOf(operand) === 2;
-    const sums = (one: Instruction): boolean => one.op === 'fadd' || isMultiplyAdd(one);
-    const reorders =
+    // In a tree, the value that arrives last is added last.
+    if (this.joinsTree(operand, instruction)) return 0;
+    return isAddend(operand, instruction) ? this.treeStepOf(instruction) : this.of(instruction);
+  }
+
+  /** Whether two operations are links of a chain that may be reordered, and so is built as a tree. */
+  joinsTree(operand: Value, instruction: Instruction): boolean {
+    const { graph, options } = this.context;
+    if (operand.kind !== 'instruction' || graph.usersOf(operand).length !== 1) return false;
+    const adds = ({ op }: Instruction): boolean => op === 'fadd' || op === 'fsub';
+    return (
       (['add', 'xor', 'or', 'and'].includes(instruction.op) && operand.op === instruction.op) ||
       (isExtremum(instruction) && isExtremum(operand) && operand.name === instruction.name) ||
-      (options.fpRelaxed === true && sums(operand) && (isAddend || instruction.op === 'fadd'));
-    // A chain that may be reordered is built as a tree, with the value that arrives last added last.
-    if (reorders && graph.usersOf(operand).length === 1) return 0;
-    if (!isAddend) return this.of(instruction);
+      (options.fpRelaxed === true &&
+        (adds(operand) || isMultiplyAdd(operand)) &&
+        (adds(instruction) || isAddend(operand, instruction)))
+    );
+  }
+
+  /** One level of a tree of this operation: the add alone, for a multiply-add. */
+  treeStepOf(instruction: Instruction): number {
+    if (!isMultiplyAdd(instruction)) return this.of(instruction);
     const isDouble = this.context.operators.of(instruction).operationClass === 'doubleMultiplyAdd';
-    return technology[isDouble ? 'double' : 'float'].add.latency;
+    return this.context.technology[isDouble ? 'double' : 'float'].add.latency;
   }
 
   private note(

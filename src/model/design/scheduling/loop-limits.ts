@@ -26,16 +26,18 @@ export function explainRecurrence(
   latencies: Latencies,
   { ii, cycle }: Recurrence<Dependence>,
 ): LoopLimit {
-  const slow = cycle.filter(({ latency }) => latency >= 1);
+  const slow = cycle.filter(({ latency, to }) => latency >= 1 || (to.op === 'store' && latency > 0));
   const steps = (slow.length > 0 ? slow : cycle.filter(({ latency }) => latency > 0)).map(({ to }) => to);
   const through = listSteps(steps.map((step) => latencies.describe(step)));
   const locations = linesOf(steps);
   const memory = cycle.find((edge) => edge.memory && edge.distance > 0 && edge.latency >= 1)?.memory;
   if (memory) {
-    const [written, read] = [memory.write, memory.read].map(({ roots }) => roots[0]?.name ?? 'a pointer');
+    const [written, read] = [memory.from, memory.to].map(({ roots }) => roots[0]?.name ?? 'a pointer');
     const promise = 'If no iteration reads what a recent one wrote, say so with #pragma ivdep.';
-    const description = `each iteration may read what an earlier one wrote, so it waits for ${through}`;
-    if (!isOffChip(memory.write)) {
+    const hazard =
+      memory.to.direction === 'read' ? 'read what an earlier one wrote' : 'overwrite what an earlier one uses';
+    const description = `each iteration may ${hazard}, so it waits for ${through}`;
+    if (!isOffChip(memory.to)) {
       const advice = `Spread the updates over several copies of ${written}, or keep the latest in registers. ${promise}`;
       return { kind: 'on-chip-memory', description, locations, advice };
     }
@@ -50,7 +52,8 @@ export function explainRecurrence(
       kind: 'data',
       description: `whether the loop goes on depends on ${through}`,
       locations,
-      advice: 'Loop a fixed number of times, or test a result from some iterations ago.',
+      advice:
+        'Loop a fixed number of times, or let iterations start before the test is known with #pragma speculated_iterations.',
     };
   }
   const [name] = cycle.flatMap(({ to }) => (to.op === 'phi' && to.name) || []);

@@ -29,8 +29,12 @@ export function criticalRecurrence<Node, E extends Edge<Node>>(edges: E[]): Recu
     const ii = critical?.ii ?? 1;
     const cycle = findLateCycle<Node, E>(edges, ii + SLACK);
     if (!cycle) return critical;
-    critical = { ii: Math.max(ii + 1, Math.ceil(ratioOf(cycle) - SLACK)), cycle };
+    critical = { ii: Math.max(ii + 1, iiOf(ratioOf(cycle))), cycle };
   }
+}
+
+export function iiOf(ratio: number): number {
+  return Math.ceil(ratio - SLACK);
 }
 
 /** A cycle's latency for each iteration that it spans. */

@@ -4,10 +4,64 @@ import type { FpgaFamily } from '../../../boards/board.js';
 export interface PipeliningRules {
   /** A loop is unrolled unasked if its copies come to at most this many instructions. */
   maxUnrolledSize: number;
+  /** The least II of a loop around another. */
+  outerIi: number;
+  /** Whether an inner loop with an II of 1 is known to keep its invocations in order, whatever their trip counts. */
+  keepsLeafOrder: boolean;
+  /** Whether a variable that only an inner loop updates stays in that loop, and so serialises nothing. */
+  keepsInInnerLoop: boolean;
+  /** Whether iterations start before the exit test of an earlier one is known, without a pragma. */
+  speculates: boolean;
+  /** The least cycles of an exit test, which the next invocation of the loop waits out. */
+  minExitCycles: number;
+  /** What the multiplexer at a loop's header adds to a carried float, in cycles. */
+  floatFeedbackCycles: number;
+  /** What switching off one copy of an unrolled body adds to a carried float. */
+  copyGuardCycles: number;
+  /** Whether guarded stores to one buffer are told apart by their addresses. */
+  separatesGuardedStores: boolean;
+  /** Whether the sum of a run-time value and a counter with a run-time start is trusted not to wrap. */
+  trustsIndexSums: boolean;
+  /** The stages of a RAM's load and store. */
+  ram: { load: number; store: number };
+  /** The same on a cycle of dependences, where newer releases strip the ports of their registers. */
+  criticalRam: { load: number; store: number };
+  /** Whether RAM blocks run at twice the kernel clock, for four ports, without being asked to. */
+  doublePumps: boolean;
+  /** Whether any bits of an address can choose the bank, and not only the lowest. */
+  banksOnHighBits: boolean;
+  /** Copies of an array that is declared in an outer loop, or undefined for one more than it has inner loops. */
+  privateCopies: number | undefined;
 }
 
+const MULTIPLEXER_CYCLES = 0.15;
+/** The last stage of an Arria 10's floating-point block leaves time for a few multiplexers. */
+const ARRIA_10_FEEDBACK_CYCLES = -0.5;
+/** Fitted: Spector's histogram has an II of 7, and of 14 when unrolled twice. */
+const REGISTERED_RAM = { load: 4, store: 2.7 };
+/** The store takes half a cycle, since an integer add fits beside it. */
+const UNREGISTERED_RAM = { load: 1, store: 0.5 };
+
 export function pipeliningRulesOf(family: FpgaFamily, release: number): PipeliningRules {
+  const isStratix10 = family === 'stratix-10';
   // The Pro edition, for the two newer families, moved to a new LLVM in release 18. The Standard edition never did.
-  const isPro = (family === 'arria-10' || family === 'stratix-10') && release >= 18;
-  return { maxUnrolledSize: isPro ? (release < 19 ? 300 : 0) : 150 };
+  const hasNewLlvm = (family === 'arria-10' || isStratix10) && release >= 18;
+  const proUnrolledSize = release < 19 ? 300 : 0;
+  return {
+    maxUnrolledSize: hasNewLlvm ? proUnrolledSize : 150,
+    outerIi: release < 16 ? 2 : 1,
+    keepsLeafOrder: release >= 17,
+    keepsInInnerLoop: !hasNewLlvm && release >= 16,
+    speculates: isStratix10 || (hasNewLlvm && release >= 19),
+    minExitCycles: isStratix10 ? 4 : 0,
+    floatFeedbackCycles: family === 'arria-10' ? ARRIA_10_FEEDBACK_CYCLES : MULTIPLEXER_CYCLES,
+    copyGuardCycles: isStratix10 ? 1 : 0,
+    separatesGuardedStores: release >= 16,
+    trustsIndexSums: hasNewLlvm,
+    ram: isStratix10 ? { load: 5, store: 1 } : REGISTERED_RAM,
+    criticalRam: release >= 17 ? UNREGISTERED_RAM : REGISTERED_RAM,
+    doublePumps: !isStratix10,
+    banksOnHighBits: release >= 17,
+    privateCopies: hasNewLlvm ? undefined : 16,
+  };
 }
