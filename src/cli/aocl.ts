@@ -13,6 +13,7 @@ import { decodeImage } from '../runtime/binary/format.js';
 import { formatBytes } from '../support/format.js';
 import { releaseOf } from './aoc/release.js';
 import { registerImageCommands } from './aocl/images.js';
+import { registerLibraryCommands } from './aocl/library.js';
 
 function setting(name: string): string {
   const value = process.env[name];
@@ -115,6 +116,7 @@ lenient('diagnose', 'show the devices').alias('list-devices').argument('[device.
 lenient('program', 'check an image for a device').alias('flash').arguments('<device> <image>').action(program);
 lenient('profile', 'run a host').argument('[host...]').passThroughOptions().action(profile);
 registerImageCommands(aocl);
+registerLibraryCommands(aocl, () => deviceNamed('acl0').name);
 
 try {
   aocl.parse();

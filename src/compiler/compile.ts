@@ -5,6 +5,7 @@ import { CompileError, diagnostic } from './compile-error.js';
 import { nameUnsupportedFeatures } from './dialect/unsupported.js';
 import { IrError } from './ir/ir-error.js';
 import type { Program } from './ir/types.js';
+import { findLibraries } from './libraries/library-file.js';
 import { link } from './optimise/link.js';
 import { optimise } from './optimise/optimise.js';
 import { BuildLog } from './source/build-log.js';
@@ -22,7 +23,9 @@ export interface Compiled {
 /** Builds a whole program, for `readProgram`. Throws `CompileError`. */
 export function compile(request: CompileRequest): Compiled {
   const { options = parseBuildOptions() } = request;
-  return logged(options, (log) => finish(translate(request, options, log), log, request.maxUnrolledSize));
+  return logged(options, (log) =>
+    finish(link([translate(request, options, log), ...findLibraries(options)]), log, request.maxUnrolledSize),
+  );
 }
 
 /** Compiles one part of a program, for `linkObjects`. */
@@ -39,7 +42,7 @@ export function linkObjects(
 ): Compiled {
   return logged(options, (log) => {
     if (objects.length === 0) throw CompileError.saying('there is nothing to link');
-    const linked = link(objects);
+    const linked = link([...objects, ...findLibraries(options)]);
     return options.flags.has('create-library') ? linked : finish(linked, log, maxUnrolledSize);
   });
 }
@@ -54,7 +57,7 @@ function finish(unoptimised: string, log: BuildLog, maxUnrolledSize = 0): string
 /** An overloadable function without a definition looks like a built-in until this point. */
 function checkCalls({ kernels }: Program): void {
   for (const instruction of kernels.flatMap((kernel) => kernel.blocks).flatMap((block) => block.instructions)) {
-    if (instruction.op !== 'call' || findBuiltin(instruction.name)) continue;
+    if (instruction.op !== 'call' || instruction.rtl || findBuiltin(instruction.name)) continue;
     throw CompileError.saying(
       `the function '${instruction.name}' is neither defined nor built in`,
       instruction.location,

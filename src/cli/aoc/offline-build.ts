@@ -10,6 +10,7 @@ import { DesignError, formatMessage } from '../../model/design/errors.js';
 import type { Design } from '../../model/design/types.js';
 import { decodeImage, type ImageContents } from '../../runtime/binary/format.js';
 import { targetOf } from '../../runtime/binary/target.js';
+import { compileRtlSpecification } from './rtl-specification.js';
 
 export interface OfflineBuild {
   image: ImageContents;
@@ -39,8 +40,8 @@ function sourceOf(paths: string[]): { source: string | Uint8Array; fileName: str
 function checkInputs(inputs: string[], { flags }: BuildOptions): void {
   const missing = inputs.find((path) => !existsSync(path));
   if (missing) throw new Error(`there is no file ${missing}`);
-  const foreign = inputs.find((path) => !['.cl', ...INTERMEDIATE_EXTENSIONS].includes(extname(path)));
-  if (foreign) throw new Error(`${foreign} is not a .cl, .aoco or .aocr file`);
+  const foreign = inputs.find((path) => !['.cl', '.xml', ...INTERMEDIATE_EXTENSIONS].includes(extname(path)));
+  if (foreign) throw new Error(`${foreign} is not a .cl, .xml, .aoco or .aocr file`);
   const architecture = flags.get('march');
   if (architecture && !ARCHITECTURES.includes(architecture)) {
     throw new Error(`-march takes ${ARCHITECTURES.join(' or ')}, not '${architecture}'`);
@@ -52,7 +53,7 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
   checkInputs(inputs, given);
   const sources = inputs.filter((path) => extname(path) === '.cl');
   const earlier = inputs
-    .filter((path) => !sources.includes(path))
+    .filter((path) => INTERMEDIATE_EXTENSIONS.includes(extname(path)))
     .map((path) => decodeImage(readFileSync(path), board.name));
   const stored = [...earlier.map(({ options }) => options), ...storedWords(given)].join(' ').trim();
   const target = targetOf(board, parseBuildOptions(stored));
@@ -65,12 +66,13 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
   const about = {
     board: board.name,
     options: stored,
-    source: request ? Buffer.from(request.source).toString() : earlier[0].source,
-    sourceName: request?.fileName ?? earlier[0].sourceName,
+    source: request ? Buffer.from(request.source).toString() : (earlier[0]?.source ?? ''),
+    sourceName: request?.fileName ?? earlier[0]?.sourceName ?? inputs[0],
   };
 
   const stopsEarly = given.flags.has('c') || given.flags.has('rtl');
   const objects = earlier.map(({ ir }) => ir);
+  for (const path of inputs) if (extname(path) === '.xml') objects.push(irOf(compileRtlSpecification(path, given)));
   if (request && (stopsEarly || objects.length > 0)) objects.push(irOf(compileObject(request)));
   let image: ImageContents | undefined;
   let design: Design | undefined;
@@ -94,7 +96,8 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
     if (needsDesign || !(error instanceof CompileError || error instanceof DesignError)) throw error;
   }
   if (!image || stopsEarly) {
-    image = { ...about, kind: 'library', ir: linkObjects(objects, parseBuildOptions('-create-library')).ir };
+    const { flags } = parseBuildOptions('-create-library');
+    image = { ...about, kind: 'library', ir: linkObjects(objects, { ...given, flags }).ir };
   }
   return { image, design, log: logs.filter(Boolean).join('\n') };
 }

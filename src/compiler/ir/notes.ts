@@ -28,6 +28,9 @@ export interface Notes {
 export const PRIVATE_NOTE = '.note';
 /** A loop's metadata has this and a position in `Notes.lists`. */
 export const LOOP_NOTE = 'fpgacl.pragmas';
+/** The C model of an RTL function has this metadata, and after linking this prefix on its name. */
+export const RTL_LATENCY = '!fpgacl.rtl.latency';
+export const RTL_PREFIX = 'rtl.';
 
 export function withNotes(ir: string, notes: Notes): string {
   return `${HEADING}${JSON.stringify(notes)}\n${ir}`;

@@ -1,6 +1,6 @@
 import { IrError } from './ir-error.js';
 import { readNotes } from './notes.js';
-import { readKernel } from './text/kernel-reader.js';
+import { attachRtlModels, readKernel } from './text/kernel-reader.js';
 import { Metadata } from './text/metadata.js';
 import { ModuleText } from './text/module.js';
 import { TypeReader } from './text/type-reader.js';
@@ -23,6 +23,7 @@ function read(ir: string): Program {
   const variables = new VariableReader(module.globals, types, notes.variables);
   const context = { types, variables, metadata: new Metadata(module.metadata), notes };
   const kernels = module.kernels.map((kernel) => readKernel(kernel, context));
+  for (const { blocks } of kernels) attachRtlModels(blocks, module.functions, context);
   if (kernels.length !== notes.kernels.length) throw new IrError('a kernel is missing');
   // A channel is part of the design even when no kernel uses it.
   for (const { name, attributes } of notes.variables) {

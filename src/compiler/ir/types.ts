@@ -155,11 +155,12 @@ export type Operation =
    * A built-in by its OpenCL name (`sqrt`, `convert_int4_sat`) or an intrinsic without type suffixes (`llvm.fmuladd`).
    * `signed[i]` says whether operand `i` has, or points at, signed integers.
    */
-  | { op: 'call'; name: string; signed: boolean[] }
+  | { op: 'call'; name: string; signed: boolean[]; rtl?: RtlModel }
   /** No operands and one successor, or [condition] and the successors for true and false. */
   | { op: 'br' }
   /** [value]. Successor 0 is the default and successor `i + 1` is for `cases[i]`, zero-extended. */
   | { op: 'switch'; cases: bigint[] }
+  /** The `ret` of an RTL function's model has its result as an operand. */
   | { op: 'ret' | 'unreachable' };
 
 export type Instruction = Operation & {
@@ -186,6 +187,15 @@ export interface Block {
   predecessors: Block[];
   /** Present on the header of a loop that the source wrote. */
   loop?: { pragmas: Attributes; location?: SourceLocation };
+}
+
+/** An RTL function of a library. The hardware is one operation, and the blocks of its C model give the results. */
+export interface RtlModel {
+  name: string;
+  latencyCycles: number;
+  /** What stands for each argument in the blocks. */
+  parameters: Instruction[];
+  blocks: Block[];
 }
 
 /** A loop that the source asked to unroll, or that is short enough to need no asking. A fully unrolled one has left no loop in the blocks. */

@@ -1,6 +1,16 @@
 import { UnderlyingObjects } from '../analysis/pointers.js';
 import { sizeOf } from '../ir/layout.js';
-import type { AddressSpace, Constant, Instruction, Kernel, Parameter, Program, Value, Variable } from '../ir/types.js';
+import type {
+  AddressSpace,
+  Block,
+  Constant,
+  Instruction,
+  Kernel,
+  Parameter,
+  Program,
+  Value,
+  Variable,
+} from '../ir/types.js';
 import { ANCHOR, SLOT, type WorkspaceLayout } from './workspace-layout.js';
 
 /** An object that pointers point into, and that no access through them may leave. */
@@ -32,7 +42,8 @@ export class Allocations {
     kernel: Kernel,
     private readonly layout: WorkspaceLayout,
   ) {
-    const instructions = kernel.blocks.flatMap((block) => block.instructions);
+    const blocks = withRtlModels(kernel.blocks);
+    const instructions = blocks.flatMap((block) => block.instructions);
     this.addVariables(program, instructions);
     layout.parameters = kernel.parameters.map((parameter) => layout.reserve(parameter.bytes));
     for (const parameter of kernel.parameters) this.addParameter(parameter);
@@ -40,7 +51,7 @@ export class Allocations {
       if (instruction.op === 'alloca') this.addPrivate(instruction, instruction.name, sizeOf(instruction.allocated));
     }
     layout.slots = layout.reserve(this.all.length * SLOT.bytes);
-    this.objects = new UnderlyingObjects(kernel);
+    this.objects = new UnderlyingObjects({ ...kernel, blocks });
   }
 
   /** The allocation that a pointer is known to point into. Such a pointer is lowered to just its offset. */
@@ -86,6 +97,13 @@ export class Allocations {
       this.add(parameter, { name, space: type.space, anchor, parameter });
     }
   }
+}
+
+function withRtlModels(blocks: Block[]): Block[] {
+  const models = blocks.flatMap(({ instructions }) =>
+    instructions.flatMap((call) => (call.op === 'call' && call.rtl) || []),
+  );
+  return [...blocks, ...models.flatMap((model) => withRtlModels(model.blocks))];
 }
 
 function variablesIn(value: Value | Constant): Variable[] {

@@ -1,7 +1,7 @@
 import { findBuiltin } from '../builtins/index.js';
 import { ControlFlow } from '../ir/control-flow.js';
 import { accessSize, alignUp } from '../ir/layout.js';
-import type { Block, Instruction, Kernel, Program, SourceLocation } from '../ir/types.js';
+import type { Block, Instruction, Kernel, Program, RtlModel, SourceLocation } from '../ir/types.js';
 import { Allocations } from './allocations.js';
 import { Builder } from './builder.js';
 import { removeDeadNodes } from './dead-code.js';
@@ -32,7 +32,8 @@ export function lowerKernel(program: Program, kernel: Kernel, options: LoweringO
 
 class KernelLowering {
   private readonly result: ScalarKernel;
-  private readonly flow: ControlFlow<Block>;
+  /** Of the kernel, or of the RTL function's model that is being lowered. So are `heads` and `current`. */
+  private flow: ControlFlow<Block>;
   private readonly allocations: Allocations;
   private readonly build: Builder;
   private readonly values: Values;
@@ -41,8 +42,10 @@ class KernelLowering {
   /** The IR block that each block of the scalar IR is a piece of. */
   private readonly owners = new Map<ScalarBlock, Block>();
   /** The first piece of each IR block. */
-  private readonly heads: ScalarBlock[];
+  private heads: ScalarBlock[];
   private current: Block;
+  /** Where a model returns to. */
+  private continuation: ScalarBlock | undefined;
 
   constructor(
     program: Program,
@@ -56,7 +59,7 @@ class KernelLowering {
     this.current = kernel.blocks[0];
     this.heads = kernel.blocks.map((block) => ({ ...emptyBlock(locationOf(block)), counts: block.index }));
     for (const block of kernel.blocks) this.owners.set(this.heads[block.index], block);
-    this.build = new Builder(this.heads[0], (block) => this.flow.dominates(this.ownerOf(block), this.current));
+    this.build = new Builder(this.heads[0], (block) => this.runsBefore(this.owners.get(block) as Block));
     this.values = new Values(this.build, this.allocations, layout);
     this.memory = new MemoryLowering(
       this.build,
@@ -84,8 +87,7 @@ class KernelLowering {
       const allocation = parameter.passing === 'struct' && this.allocations.of(parameter);
       if (allocation) this.memory.copyArgument(allocation, this.result.layout.parameters[parameter.index]);
     }
-    for (const block of this.flow.order) this.declarePhis(block);
-    for (const block of this.flow.order) this.lowerBlock(block);
+    this.lowerBlocks();
     this.result.usesLocalMemory = this.memory.sites.some(({ space }) => space === 'local' || space === 'generic');
     removeDeadNodes(this.result.blocks);
     if (this.flow.reducible) ringDelayLines(this.result.blocks, this.build, this.result.layout);
@@ -93,8 +95,13 @@ class KernelLowering {
     return this.result;
   }
 
-  private ownerOf(block: ScalarBlock): Block {
-    return this.owners.get(block) as Block;
+  private runsBefore(block: Block): boolean {
+    return this.flow.position(block) >= 0 && this.flow.dominates(block, this.current);
+  }
+
+  private lowerBlocks(): void {
+    for (const block of this.flow.order) this.declarePhis(block);
+    for (const block of this.flow.order) this.lowerBlock(block);
   }
 
   private declarePhis(block: Block): void {
@@ -144,7 +151,7 @@ class KernelLowering {
         return [memory.atomic(instruction, instruction.operation, this.sharedAtomics && !isLocal)];
       }
       case 'call':
-        return this.lowerCall(instruction);
+        return instruction.rtl ? this.lowerRtlCall(instruction, instruction.rtl) : this.lowerCall(instruction);
       case 'channel':
         return [this.lowerChannelCall(instruction)];
       case 'printf':
@@ -196,6 +203,27 @@ class KernelLowering {
     }) as Node[];
   }
 
+  /** Inlines the model. Its blocks are not counted, since they are no part of the hardware. */
+  private lowerRtlCall(call: Instruction, { parameters, blocks }: RtlModel): Node[] {
+    const { build, flow, heads, current, continuation } = this;
+    for (const [index, parameter] of parameters.entries())
+      this.values.define(parameter, this.values.of(call.operands[index]));
+    const after = emptyBlock(call.location);
+    this.owners.set(after, current);
+    this.flow = new ControlFlow(blocks[0]);
+    this.heads = blocks.map((block) => emptyBlock(locationOf(block)));
+    this.continuation = after;
+    for (const block of blocks) this.owners.set(this.heads[block.index], block);
+    build.block.terminator = { kind: 'jump' };
+    link(build.block, this.heads[0], []);
+    build.block = after;
+    const results = fieldsOf(call.type).map(({ type }) => build.append({ op: 'phi' }, type, []));
+    this.lowerBlocks();
+    Object.assign(this, { flow, heads, current, continuation });
+    this.enter(after);
+    return results;
+  }
+
   private lowerPrintf(call: Instruction): Node {
     const { printSites, layout } = this.result;
     let offset = layout.scratch;
@@ -231,6 +259,15 @@ class KernelLowering {
   private lowerTerminator(terminator: Instruction): void {
     const { build } = this;
     const targets = this.current.successors;
+    if (terminator.op === 'ret' && this.continuation) {
+      build.block.terminator = { kind: 'jump' };
+      link(
+        build.block,
+        this.continuation,
+        terminator.operands.flatMap((result) => this.values.of(result)),
+      );
+      return;
+    }
     if (terminator.op === 'ret' || terminator.op === 'unreachable') {
       build.block.terminator = { kind: terminator.op === 'ret' ? 'return' : 'unreachable' };
       build.block.location ??= terminator.location;

@@ -4,6 +4,7 @@ import { readProgram } from '../ir/read-program.js';
 import { Metadata } from '../ir/text/metadata.js';
 import { type FunctionText, ModuleText, printModule } from '../ir/text/module.js';
 import type { Program } from '../ir/types.js';
+import { keepRtlCalls } from '../libraries/rtl.js';
 import type { BuildLog } from '../source/build-log.js';
 import { AnnotationCollector, MAX_UNROLLED_ITERATIONS } from './annotations.js';
 import { CallGraph } from './call-graph.js';
@@ -50,6 +51,7 @@ export function optimise(unoptimised: string, log: BuildLog, maxUnrolledSize: nu
   placeLocalVariables(module);
   const calls = new CallGraph(module, metadata);
   prepare(module, calls);
+  keepRtlCalls(module, calls, log);
   let optimised = runOptimiser(module, annotations, calls);
   // A loop's size and trip count show only once it is optimised.
   const shortLoops = findShortLoops(optimised.program, maxUnrolledSize);

@@ -1,6 +1,7 @@
 import { CHANNEL_FUNCTIONS } from '../../dialect/prelude.js';
 import { IrError } from '../ir-error.js';
 import { elementCount, elementType, sizeOf } from '../layout.js';
+import { RTL_PREFIX } from '../notes.js';
 import { type AtomicOp, type Operation, REQUESTED_UNITS, type Type, type Value, type WorkItemQuery } from '../types.js';
 import { demangle, type Signature } from './demangle.js';
 import { I16, I64, shapedLike, VOID } from './type-reader.js';
@@ -52,6 +53,7 @@ const RULES: Rule[] = [
 export function expandCall(symbol: string, type: Type, operands: Value[], emit: Emit): Value | undefined {
   const channel = CHANNEL_FUNCTIONS.get(symbol);
   if (channel && operands.length === 2) return emit({ op: 'channel', ...channel }, type, operands);
+  if (symbol.startsWith(RTL_PREFIX)) return emit({ op: 'call', name: symbol, signed: [] }, type, operands);
   const call = { ...signatureOf(symbol, operands), type, operands, emit };
   for (const [pattern, count, expand] of RULES) {
     const match = pattern.exec(call.name);

@@ -92,6 +92,11 @@ export class InstructionReader {
       case 'switch':
         return this.readSwitch(cursor);
       case 'ret':
+        return {
+          operation: { op },
+          type: VOID,
+          operands: cursor.peek() === 'void' ? [] : this.readOperands(cursor, 1),
+        };
       case 'unreachable':
         return { operation: { op }, type: VOID, operands: [] };
       default:

@@ -1,8 +1,8 @@
 import { factsOf } from '../../analysis/facts.js';
 import { IrError } from '../ir-error.js';
 import { sizeOf } from '../layout.js';
-import { toAttributes } from '../notes.js';
-import type { Attributes, Kernel, Parameter, Type, Value } from '../types.js';
+import { RTL_LATENCY, RTL_PREFIX, toAttributes } from '../notes.js';
+import type { Attributes, Block, Instruction, Kernel, Parameter, Type, Value } from '../types.js';
 import { BodyReader, type ModuleContext } from './body-reader.js';
 import { Cursor } from './cursor.js';
 import type { FunctionText } from './module.js';
@@ -77,6 +77,38 @@ export function readKernel({ name, header: line, body }: FunctionText, module: M
     unrollings: notes.unrollings,
     location,
   };
+}
+
+/** Gives each call of an RTL function its own copy of the function's model. */
+export function attachRtlModels(
+  blocks: Block[],
+  functions: ReadonlyMap<string, FunctionText>,
+  module: ModuleContext,
+): void {
+  for (const call of blocks.flatMap(({ instructions }) => instructions)) {
+    if (call.op !== 'call' || !call.name.startsWith(RTL_PREFIX)) continue;
+    const { header: line, body } = functions.get(call.name) as FunctionText;
+    const header = new Cursor(line);
+    const declared = readDeclaredParameters(header, module.types);
+    const parameters = declared.map(
+      ({ type }): Instruction => ({
+        kind: 'instruction',
+        op: 'freeze',
+        index: -1,
+        type,
+        operands: [],
+        block: call.block,
+      }),
+    );
+    const locals = new Map<string, Value>(declared.map(({ local }, index) => [local, parameters[index]]));
+    call.rtl = {
+      name: call.name.slice(RTL_PREFIX.length),
+      latencyCycles: module.metadata.numbers(header.trailing(RTL_LATENCY) ?? RTL_LATENCY)[0],
+      parameters,
+      blocks: new BodyReader(module, locals, call.location).read(body),
+    };
+    attachRtlModels(call.rtl.blocks, functions, module);
+  }
 }
 
 function passingOf(type: Type): Parameter['passing'] {
