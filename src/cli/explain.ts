@@ -1,8 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import type { RunData } from '../diagnostics/report/data.js';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
-import { runSyntheticLaunch, type SyntheticLaunch } from '../explore/synthetic-launch.js';
+import type { SyntheticRequest } from '../explore/request.js';
+import { failureData, runSyntheticLaunch, type SyntheticLaunch } from '../explore/synthetic-launch.js';
 import { explanationText } from './explain-text.js';
 import { addLaunchOptions, commandRequest, failureText, type LaunchOptions, parseSizes } from './launch-options.js';
 import { print } from './output.js';
@@ -12,23 +14,26 @@ interface ExplainOptions extends LaunchOptions {
   local?: number[];
 }
 
-function run(words: string[], options: ExplainOptions): SyntheticLaunch {
+function writeExplanation({ file, board }: SyntheticRequest, path: string | undefined, run: RunData | undefined): void {
+  if (path && run) writeFileSync(path, renderHtml({ title: `${file} on ${board}`, overview: [], runs: [run] }));
+}
+
+function run(request: SyntheticRequest, options: ExplainOptions): SyntheticLaunch {
   try {
-    return runSyntheticLaunch(commandRequest(words, options, options.local, options.launch));
+    return runSyntheticLaunch(request);
   } catch (cause) {
+    writeExplanation(request, options.report, failureData(request, failureText(cause)));
     throw new Error(failureText(cause), { cause });
   }
 }
 
 function explain(words: string[], options: ExplainOptions): void {
   requireWritable(options.report);
-  const { result, runData } = run(words, options);
+  const request = commandRequest(words, options, options.local, options.launch);
+  const { result, runData } = run(request, options);
   for (const warning of result.warnings) console.error(warning);
   print(options, result, () => explanationText(result));
-  if (options.report && runData) {
-    const title = `${result.file} on ${result.board}`;
-    writeFileSync(options.report, renderHtml({ title, overview: [], runs: [runData] }));
-  }
+  writeExplanation(request, options.report, runData);
   if (result.misfit) {
     console.error(`fpgacl: ${result.misfit}`);
     process.exitCode = 1;

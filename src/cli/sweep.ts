@@ -7,7 +7,7 @@ import { describeRange } from '../diagnostics/explain/launch-sections.js';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
 import type { SyntheticRequest } from '../explore/request.js';
-import { guessesFor } from '../explore/synthetic-launch.js';
+import { failureData, guessesFor } from '../explore/synthetic-launch.js';
 import {
   addLaunchOptions,
   collectAssignment,
@@ -19,7 +19,7 @@ import {
 import { formatSection, print, wrap } from './output.js';
 import { type Axis, axisOf, combine } from './sweeping/points.js';
 import { runAll } from './sweeping/pool.js';
-import { type Row, recordOf, rowsOf, sweepSection, variantName } from './sweeping/rows.js';
+import { type Row, recordOf, rowsOf, sweepAnswers, sweepSection, variantName } from './sweeping/rows.js';
 
 interface SweepOptions extends LaunchOptions {
   simd?: number[];
@@ -113,10 +113,13 @@ async function sweep(words: string[], options: SweepOptions): Promise<void> {
   if (options.csv) process.stdout.write(csvOf(records));
   else print(options, records, () => `${wrap(title)}\n\n${formatSection(section)}`);
   if (!options.report) return;
-  const runs = outcomes.flatMap((outcome, at) =>
-    'runData' in outcome && outcome.runData ? [{ ...outcome.runData, name: variantName(axes, rows[at]) }] : [],
-  );
-  writeFileSync(options.report, renderHtml({ title, overview: [section], runs }));
+  const runs = outcomes.map((outcome, at) => ({
+    ...('runData' in outcome && outcome.runData
+      ? outcome.runData
+      : failureData(requests[at], 'failure' in outcome ? outcome.failure : '')),
+    name: variantName(axes, rows[at]),
+  }));
+  writeFileSync(options.report, renderHtml({ title, answers: sweepAnswers(axes, rows), overview: [section], runs }));
 }
 
 export function register(program: Command): void {

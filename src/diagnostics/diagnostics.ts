@@ -2,7 +2,14 @@ import { CLError } from '../runtime/error.js';
 import { CL_COMPLETE } from '../runtime/execution-status.js';
 import type { CLEvent } from '../runtime/handles.js';
 import { objectOf } from '../runtime/objects/object.js';
-import type { BuildFailure, BuildRecord, CommandRecord, DeviceRecord, EventRecord } from '../runtime/observer.js';
+import type {
+  BuildFailure,
+  BuildRecord,
+  CommandRecord,
+  DeviceRecord,
+  EventRecord,
+  Preparation,
+} from '../runtime/observer.js';
 import type { RuntimeOptions } from '../runtime/options.js';
 import { explainCommand } from './explanation.js';
 import { Checker } from './findings/checker.js';
@@ -50,6 +57,16 @@ export class Diagnostics extends Checker {
   override commandEnqueued(command: CommandRecord, waitList: readonly EventRecord[]): void {
     super.commandEnqueued(command, waitList);
     this.history.enqueued(command);
+  }
+
+  preparing(command: CommandRecord, kind: Preparation['kind'] | undefined): void {
+    if (kind) this.history.timeUse.preparing(command, kind, this.runtime.now());
+    else this.history.timeUse.stopped(command, this.runtime.now());
+  }
+
+  override commandStarted(command: CommandRecord): void {
+    super.commandStarted(command);
+    this.history.timeUse.started(command);
   }
 
   override commandEnded(command: CommandRecord): void {

@@ -1,7 +1,8 @@
 import type { KernelDesign } from '../model/design/types.js';
-import type { BuildFailure, BuildRecord, CommandRecord, QueueRecord } from '../runtime/observer.js';
+import type { BuildFailure, BuildRecord, CommandRecord, LaunchRecord, QueueRecord } from '../runtime/observer.js';
 import type { CommandType } from '../runtime/options.js';
 import { rectangleBytes } from '../runtime/rectangle.js';
+import { TimeUse } from './time-use.js';
 
 export const DEFAULT_HISTORY = 131_072;
 /** A kept launch holds its address samples, so only this many different ones are kept. */
@@ -12,6 +13,7 @@ const FIELDS = 5;
 /** What repeated commands have in common. */
 export interface Subject {
   name: string;
+  build: BuildRecord | undefined;
   type: CommandType;
   queue: QueueRecord;
   bytes: number;
@@ -30,9 +32,14 @@ export interface Stamped<What> {
 
 /** All launches of one kernel of one build, those past the limit of the history too. */
 export interface KernelTally {
+  name: string;
+  /** Undefined for a stand-in. */
+  build: BuildRecord | undefined;
+  /** These three are of the launches that completed. */
   launches: number;
   totalNs: number;
-  longest: CommandRecord;
+  longest: CommandRecord | undefined;
+  failures: number;
 }
 
 /** Rows of stamps in a typed array, which costs 40 bytes a row and gives the collector nothing to trace. */
@@ -86,7 +93,11 @@ function bytesOf({ launch, accesses }: CommandRecord): number {
 
 function subjectOf(command: CommandRecord, outcome: Subject['outcome'], example?: CommandRecord): Subject {
   const { type, queue, launch } = command;
-  return { name: launch?.name ?? type, type, queue, bytes: bytesOf(command), outcome, example };
+  return { name: launch?.name ?? type, build: launch?.build, type, queue, bytes: bytesOf(command), outcome, example };
+}
+
+function emptyTally(name: string, build: BuildRecord | undefined): KernelTally {
+  return { name, build, launches: 0, totalNs: 0, longest: undefined, failures: 0 };
 }
 
 export interface DeviceStep {
@@ -100,6 +111,7 @@ export class History {
   readonly builds: BuildRecord[] = [];
   readonly buildFailures: BuildFailure[] = [];
   readonly kernels = new Map<KernelDesign | string, KernelTally>();
+  readonly timeUse = new TimeUse();
   readonly waits: StampTable<string>;
   readonly preparations: StampTable<DeviceStep>;
   private readonly commands: StampTable<Subject>;
@@ -125,20 +137,22 @@ export class History {
   }
 
   enqueued(command: CommandRecord): void {
+    this.timeUse.enqueued(command);
     if (this.commands.dropped === 0 && this.pending.size < this.limit) this.pending.add(command);
   }
 
   ended(command: CommandRecord): void {
     if (this.pending.size > 0) this.pending.delete(command);
     this.endedCommands++;
-    if (command.launch && command.status === 0) this.tally(command, command.launch.design ?? command.launch.name);
+    this.timeUse.stopped(command, command.endNs);
+    if (command.launch) this.tally(command, command.launch);
     if (!this.commands.admits()) return;
     const { queue, type, launch, status } = command;
     const example = launch && this.exampleOf(command);
     const key =
       example?.queue === queue && status === 0
         ? example
-        : `${queue.id} ${type} ${launch?.name ?? bytesOf(command)} ${status} ${example?.id}`;
+        : `${queue.id} ${type} ${launch?.name ?? bytesOf(command)} ${status} ${example?.id ?? this.numberOf(launch?.build)}`;
     this.commands.add(key, () => subjectOf(command, status < 0 ? 'failed' : 'complete', example), command);
     for (const { kind, startNs, endNs } of command.preparations) {
       const stamps = { queuedNs: startNs, submitNs: startNs, startNs, endNs };
@@ -164,6 +178,27 @@ export class History {
     return this.commands.rows().concat(unfinished);
   }
 
+  launchCounts(name: string, build: BuildRecord | undefined): KernelTally & { unfinished: number } {
+    const isOwn = (other: Pick<KernelTally, 'name' | 'build'> | undefined): boolean =>
+      other?.name === name && other.build === build;
+    const unfinished = [...this.pending].filter(({ launch }) => isOwn(launch)).length;
+    return { ...([...this.kernels.values()].find(isOwn) ?? emptyTally(name, build)), unfinished };
+  }
+
+  /** A kernel's name, with the number of its program if another program has a kernel of that name. */
+  kernelLabel(name: string, build: BuildRecord | undefined): string {
+    const isShared = this.builds.some(
+      (other) => other !== build && other.program.kernels.some((kernel) => kernel.name === name),
+    );
+    if (!isShared) return name;
+    return `${name} (${build ? `program ${this.numberOf(build) || 'not kept'}` : 'stand-in'})`;
+  }
+
+  /** From 1, in the order in which they were built. */
+  private numberOf(build: BuildRecord | undefined): number {
+    return build ? this.builds.indexOf(build) + 1 : 0;
+  }
+
   private exampleOf(command: CommandRecord): CommandRecord | undefined {
     const { demand } = command;
     if (demand && !this.examples.has(demand) && this.examples.size < DETAILED_LAUNCHES) {
@@ -172,11 +207,19 @@ export class History {
     return this.examples.get(demand);
   }
 
-  private tally(command: CommandRecord, key: KernelDesign | string): void {
-    const tally = this.kernels.get(key) ?? { launches: 0, totalNs: 0, longest: command };
-    if (tally.launches++ === 0) this.kernels.set(key, tally);
+  private tally(command: CommandRecord, { name, build, design }: LaunchRecord): void {
+    let tally = this.kernels.get(design ?? name);
+    if (!tally) {
+      tally = emptyTally(name, build);
+      this.kernels.set(design ?? name, tally);
+    }
+    if (command.status < 0) {
+      tally.failures++;
+      return;
+    }
     const durationNs = command.endNs - command.startNs;
+    tally.launches++;
     tally.totalNs += durationNs;
-    if (durationNs > tally.longest.endNs - tally.longest.startNs) tally.longest = command;
+    if (!tally.longest || durationNs > tally.longest.endNs - tally.longest.startNs) tally.longest = command;
   }
 }

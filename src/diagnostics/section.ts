@@ -9,6 +9,10 @@ export interface Section {
   head: string[];
   rows: SectionCell[][];
   notes: string[];
+  /** In a report's overview: each row opens the run of its own index. */
+  opensRuns?: boolean;
+  /** The row to draw the eye to. */
+  marked?: number;
 }
 
 export function shareCell(part: number, whole: number): SectionCell {

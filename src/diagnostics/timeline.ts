@@ -1,9 +1,10 @@
+import type { Board } from '../boards/board.js';
 import type { DeviceRecord } from '../runtime/observer.js';
 import type { CommandType } from '../runtime/options.js';
 import { counted, formatBytes, formatPercent } from '../support/format.js';
 import { breakdownOf } from './breakdown.js';
 import type { Diagnostics } from './diagnostics.js';
-import type { Stamped, Subject } from './history.js';
+import type { History, Stamped, Subject } from './history.js';
 import type { SpanData, SpanKind, SpanLabel, TimelineData } from './report/data.js';
 import type { UnitActivity } from './types.js';
 
@@ -54,15 +55,16 @@ class TimelineBuilder {
     return track.spans;
   }
 
-  /** Groups overlap inside a unit's pipeline, so each is drawn only until the next one enters. */
-  addGroups(track: SpanData[], { groups }: UnitActivity, at: (ns: number) => number): void {
+  /** A GPU runs groups side by side. In an FPGA's pipeline they follow each other, and each is drawn until the next enters. */
+  addGroups(track: SpanData[], { groups }: UnitActivity, kind: Board['kind'], at: (ns: number) => number): void {
     for (const [position, { group, startNs: from, endNs }] of groups.entries()) {
       const label = this.label(`group ${group}`, () => ({
         name: `${group}`,
         kind: 'groups',
         detail: `work-group ${group}`,
       }));
-      track.push([label, at(from), at(Math.min(endNs, groups[position + 1]?.startNs ?? endNs))]);
+      const nextNs = kind === 'fpga' ? groups[position + 1]?.startNs : undefined;
+      track.push([label, at(from), at(Math.min(endNs, nextNs ?? endNs))]);
     }
   }
 
@@ -75,9 +77,11 @@ class TimelineBuilder {
   }
 }
 
-function labelOf({ name, type, bytes, outcome, example }: Subject): SpanLabel {
+function labelOf({ type, bytes, outcome, example }: Subject, name: string): SpanLabel {
   const breakdown = example && breakdownOf(example, example.demand?.aloneNs);
-  const causes = breakdown?.causes.map(({ id, ns }) => `${formatPercent(ns / breakdown.durationNs)} ${id}`);
+  const causes = breakdown?.causes
+    .filter(({ ns }) => ns >= breakdown.durationNs / 100)
+    .map(({ id, ns }) => `${formatPercent(ns / breakdown.durationNs)} ${id}`);
   const title = bytes > 0 ? `${name} ${formatBytes(bytes)}` : name;
   if (outcome !== 'complete') return { name: `${title} (${outcome})`, kind: 'failed', detail: '' };
   return { name: title, kind: KINDS[type], detail: causes ? `With the board to itself: ${causes.join(', ')}` : '' };
@@ -85,8 +89,12 @@ function labelOf({ name, type, bytes, outcome, example }: Subject): SpanLabel {
 
 class RunTimeline extends TimelineBuilder {
   private groupsDrawn = 0;
+  private readonly names = new Map<Subject, string>();
 
-  constructor(private readonly devices: readonly DeviceRecord[]) {
+  constructor(
+    private readonly devices: readonly DeviceRecord[],
+    private readonly history: History,
+  ) {
     super();
   }
 
@@ -96,7 +104,7 @@ class RunTimeline extends TimelineBuilder {
 
   addCommand(row: Stamped<Subject>): void {
     const { what, queuedNs, submitNs, startNs, endNs } = row;
-    const label = this.label(what, () => labelOf(what));
+    const label = this.label(what, () => labelOf(what, this.nameOf(what)));
     const { id, device } = what.queue;
     this.deviceTrack(Place.Queues, device, `queue ${id}`).push([label, startNs, endNs, queuedNs, submitNs]);
     if (endNs === startNs) return;
@@ -105,9 +113,16 @@ class RunTimeline extends TimelineBuilder {
     if (what.type === 'kernel') this.addUnits(row, label);
   }
 
+  private nameOf(subject: Subject): string {
+    const { name, type, build } = subject;
+    const label = this.names.get(subject) ?? (type === 'kernel' ? this.history.kernelLabel(name, build) : name);
+    this.names.set(subject, label);
+    return label;
+  }
+
   private addUnits({ what, startNs, endNs }: Stamped<Subject>, label: number): void {
     const trackOf = (unit: string): SpanData[] =>
-      this.deviceTrack(Place.Units, what.queue.device, `${what.name}, ${unit}`);
+      this.deviceTrack(Place.Units, what.queue.device, `${this.nameOf(what)}, ${unit}`);
     const alone = what.example && breakdownOf(what.example, what.example.demand?.aloneNs);
     const activity = alone?.kernel;
     if (!alone || !activity) {
@@ -122,7 +137,7 @@ class RunTimeline extends TimelineBuilder {
       const track = trackOf(`unit ${unit.unit}`);
       if (unit.groupCount === 0) continue;
       if (drawsGroups && activity.groups > 1) {
-        this.addGroups(track, unit, at);
+        this.addGroups(track, unit, what.queue.device.board.kind, at);
         continue;
       }
       const name = counted(unit.groupCount, 'group');
@@ -134,7 +149,7 @@ class RunTimeline extends TimelineBuilder {
 
 /** Tracks for the host's waits, each queue, each direction of transfer and each compute unit. */
 export function runTimeline({ history, runtime }: Diagnostics): TimelineData {
-  const timeline = new RunTimeline(runtime.devices);
+  const timeline = new RunTimeline(runtime.devices, history);
   for (const { what, startNs, endNs } of history.waits.rows()) {
     const label = timeline.label(`wait ${what}`, () => ({ name: what, kind: 'wait', detail: '' }));
     timeline.track(Place.Host, 'host').push([label, startNs, endNs]);
@@ -155,10 +170,10 @@ export function runTimeline({ history, runtime }: Diagnostics): TimelineData {
 }
 
 /** The listed groups of one launch on each compute unit, timed from its START. */
-export function dispatchTimeline(units: UnitActivity[]): TimelineData {
+export function dispatchTimeline(units: UnitActivity[], kind: Board['kind']): TimelineData {
   const timeline = new TimelineBuilder();
   for (const unit of units)
-    timeline.addGroups(timeline.track(Place.Units, `compute unit ${unit.unit}`), unit, Math.round);
+    timeline.addGroups(timeline.track(Place.Units, `compute unit ${unit.unit}`), unit, kind, Math.round);
   return timeline.finish();
 }
 
@@ -168,6 +183,6 @@ export function historyNotes({ history }: Diagnostics): string[] {
   return [
     `The timeline stops after ${counted(history.limit, 'command')} or waits, and leaves out ` +
       `${counted(history.droppedCommands, 'command')} and ${counted(history.waits.dropped, 'wait')}. ` +
-      "The runtime's history option sets this limit. Findings cover the whole run.",
+      "The runtime's history option sets this limit. Totals and findings cover the whole run.",
   ];
 }

@@ -5,7 +5,8 @@ import { programFromIr } from '../api/internal.js';
 import { diagnosticsOf } from '../diagnostics/diagnostics.js';
 import { summariseDesign } from '../diagnostics/explain/design.js';
 import type { RunData } from '../diagnostics/report/data.js';
-import { dataOfDesign, dataOfRun, longestLaunches } from '../diagnostics/report/run-data.js';
+import { dataOfFailure, dataOfRun, longestLaunches } from '../diagnostics/report/run-data.js';
+import { textOf } from '../diagnostics/source-files.js';
 import type { DesignSummary } from '../diagnostics/types.js';
 import { CLError } from '../runtime/error.js';
 import { buildRequest, chosenKernels, type SyntheticBuild } from './build.js';
@@ -61,7 +62,7 @@ function attempt(
       arguments: Object.fromEntries(plans.map((plan) => [plan.kernel, describeArguments(plan)])),
       durationNs: plans.length > 0 ? totalNs : undefined,
     };
-    return { result, runData: request.withReport ? dataOfRun(diagnostics, build.file) : undefined };
+    return { result, runData: request.withReport ? dataOfRun(diagnostics, build.file, true) : undefined };
   } finally {
     runtime.dispose();
   }
@@ -131,12 +132,21 @@ export function runSyntheticLaunch(request: SyntheticRequest): SyntheticLaunch {
   const { design, misfit } = build;
   if (misfit) {
     const summary = summariseDesign(design, build.board, []);
-    const runData = dataOfDesign(summary, build.file, [misfit]);
+    const runData = dataOfFailure(
+      misfit,
+      { source: build.source.toString(), sourceName: build.file, file: build.file },
+      summary,
+    );
     return { result: resultOf(build, request, summary), runData };
   }
   const { plans, usesChannels } = planSyntheticLaunch(build, request);
   build.warnings.push(...plans.flatMap((plan) => dimensionWarning(build, plan)));
   return attemptUntilSized(build, request, plans, usesChannels);
+}
+
+/** The report's page for a request that threw. */
+export function failureData({ file }: SyntheticRequest, message: string): RunData {
+  return dataOfFailure(message, { source: textOf(file), sourceName: file, file });
 }
 
 /** The sizes and scalars that the request leads to. A sweep gives them to every variant, so that all do the same work. */

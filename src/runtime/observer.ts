@@ -191,6 +191,8 @@ export interface Observer {
   deadlocked?(deadlock: Deadlock): void;
   /** `waitList` is the host's. The order of an in-order queue, and of barriers, comes on top of it. */
   commandEnqueued?(command: CommandRecord, waitList: readonly EventRecord[]): void;
+  /** A reprogramming or an upload for the command begins, or with no `kind` ends. */
+  preparing?(command: CommandRecord, kind: Preparation['kind'] | undefined): void;
   /** A kernel runs just after this. */
   commandStarted?(command: CommandRecord): void;
   /** Just before bytes move between the host and the device. */

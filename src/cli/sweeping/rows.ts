@@ -1,7 +1,10 @@
 import { busyUnits } from '../../diagnostics/explain/attributes.js';
 import { RESOURCE_KEYS } from '../../diagnostics/explain/design.js';
+import { firstError } from '../../diagnostics/report/cards.js';
+import type { Answer } from '../../diagnostics/report/data.js';
 import type { Section, SectionCell } from '../../diagnostics/section.js';
 import type { FileExplanation } from '../../explore/types.js';
+import { maxOf, minOf } from '../../support/collections.js';
 import { formatDuration, formatNumber, formatPercent } from '../../support/format.js';
 import type { Axis, Setting } from './points.js';
 import type { Outcome } from './worker.js';
@@ -33,11 +36,6 @@ function overflow({ area, available }: FileExplanation): string {
     (key) => `${formatNumber(area[key])} ${names[key]} of ${formatNumber(available[key])}`,
   );
   return `needs ${needs.join(', ')}`;
-}
-
-/** The first error of a build log, without its place. */
-function firstError(failure: string): string {
-  return /\berror: (.*)/.exec(failure)?.[1] ?? failure.split('\n')[0];
 }
 
 function figuresOf(outcome: Outcome, baselineNs: number): Figures {
@@ -84,7 +82,10 @@ export function rowsOf(settings: Setting[][], outcomes: Outcome[]): Row[] {
 }
 
 export function variantName(axes: Axis[], { settings }: Row): string {
-  return axes.map(({ heading }, at) => `${heading} ${settings[at]}`).join(', ');
+  const varies = axes.some(({ choices }) => choices.length > 1);
+  return axes
+    .flatMap(({ heading, choices }, at) => (varies && choices.length === 1 ? [] : `${heading} ${settings[at]}`))
+    .join(', ');
 }
 
 export function recordOf(axes: Axis[], { settings, figures }: Row): object {
@@ -106,14 +107,31 @@ function cellsOf({ settings, figures, result }: Row, longestNs: number): Section
   ];
 }
 
+/** The index of the fastest variant, or -1. */
+function fastestOf(rows: Row[]): number {
+  const shortestNs = minOf(rows, ({ figures }) => figures.durationNs || Infinity);
+  return rows.findIndex(({ figures }) => figures.durationNs === shortestNs);
+}
+
+export function sweepAnswers(axes: Axis[], rows: Row[]): Answer[] {
+  const run = fastestOf(rows);
+  if (run < 0) return [{ tone: 'error', headline: 'No variant fits and runs', details: [] }];
+  const { durationNs, speedup, bottleneck } = rows[run].figures;
+  const headline = `Fastest: ${variantName(axes, rows[run])}, at ${formatDuration(durationNs ?? 0)}`;
+  const details = [
+    `That is ${speedup?.toFixed(2)} times the speed of the first variant that ran. Its bottleneck is ${bottleneck}.`,
+  ];
+  return [{ tone: 'plain', headline, details, run }];
+}
+
 export function sweepSection(axes: Axis[], rows: Row[]): Section {
-  const timed = rows.flatMap((row) => (row.figures.durationNs ? [{ row, ns: row.figures.durationNs }] : []));
-  const [fastest] = timed.toSorted((a, b) => a.ns - b.ns);
-  const longestNs = Math.max(...timed.map(({ ns }) => ns));
+  const longestNs = maxOf(rows, ({ figures }) => figures.durationNs ?? 0);
   return {
     title: 'Variants',
     head: [...axes.map(({ heading }) => heading), 'Time', 'Speed-up', 'Clock', 'Logic', 'RAM', 'DSPs', 'Bottleneck'],
     rows: rows.map((row) => cellsOf(row, longestNs)),
-    notes: fastest ? [`Fastest: ${variantName(axes, fastest.row)}, at ${formatDuration(fastest.ns)}.`] : [],
+    notes: sweepAnswers(axes, rows).map(({ headline }) => `${headline}.`),
+    opensRuns: true,
+    marked: fastestOf(rows),
   };
 }

@@ -1,3 +1,4 @@
+import { maxBy } from '../../support/collections.js';
 import { formatDuration, formatNumber } from '../../support/format.js';
 import { type Section, shareCell } from '../section.js';
 import type { ChannelActivity, Explanation, StageActivity } from '../types.js';
@@ -67,6 +68,23 @@ function stageSection(seen: StageActivity[]): Section {
     ]),
     notes: busiest ? [`${busiest[1].kernel} sets the pace: it is busy for longest.`] : [],
   };
+}
+
+/** The stage that the others wait for, and the longest wait that it causes. */
+export function describePace(launches: Explanation[]): { stage: string; stall: string } | undefined {
+  const [stages, channels] = [
+    launches.flatMap((launch) => launch.stages),
+    launches.flatMap((launch) => launch.channels),
+  ];
+  if (stages.length < 2 || channels.length === 0) return undefined;
+  const stage = maxBy(stages, ({ busyNs }) => busyNs).kernel;
+  const waits = channels.flatMap(({ channel, writer, reader, writerStallNs, readerStallNs, depth }) => [
+    { cause: reader, ns: writerStallNs, text: `Channel ${channel} is full (depth ${depth}), which stalls ${writer}` },
+    { cause: writer, ns: readerStallNs, text: `Channel ${channel} is empty, which stalls ${reader}` },
+  ]);
+  const own = waits.filter(({ cause }) => cause === stage);
+  const { text, ns } = maxBy(own.length > 0 ? own : waits, (wait) => wait.ns);
+  return { stage, stall: ns > 0 ? `${text} for ${formatDuration(ns)}.` : 'No channel stalls.' };
 }
 
 export function channelSections(launches: Explanation[]): Section[] {

@@ -38,8 +38,9 @@ export class FindingLog {
       repeated.count += count;
       return;
     }
-    const { level, message, fix, site, otherSite, kernelSite: inProgram, build } = describe();
+    const { level, message: text, fix, site, otherSite, kernelSite: inProgram, build } = describe();
     const kernelSite = inProgram && this.programFiles.locate(inProgram, build);
+    const message = inProgram && kernelSite ? text.replaceAll(`${inProgram.file}:`, () => `${kernelSite.file}:`) : text;
     const sites = Object.entries({ callSite: site?.(), otherCallSite: otherSite?.(), kernelSite });
     const finding = { id, level, message, fix, count, ...Object.fromEntries(sites.filter(([, place]) => place)) };
     if (build) this.builds.set(finding, build);

@@ -95,6 +95,7 @@ export class Initialisation {
       fix: 'Write or fill the buffer first. Check that the size of the write is in bytes and not in elements.',
       site,
       kernelSite: read.location,
+      build: command.launch?.build,
     }));
   }
 

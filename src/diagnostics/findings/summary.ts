@@ -14,9 +14,13 @@ export function mostSeriousFirst(findings: readonly Finding[]): Finding[] {
 }
 
 /** Relative to the working folder when it lies inside it. */
+export function shortPath(file: string): string {
+  const near = isAbsolute(file) ? relative('.', file) : file;
+  return near.startsWith('..') ? file : near;
+}
+
 export function shortSite(site: CallSite): string {
-  const near = isAbsolute(site.file) ? relative('.', site.file) : site.file;
-  return formatSite(near.startsWith('..') ? site : { ...site, file: near });
+  return formatSite({ ...site, file: shortPath(site.file) });
 }
 
 export function sitesOf({ callSite, otherCallSite, kernelSite }: Finding): CallSite[] {

@@ -1,14 +1,29 @@
 import type { Section } from '../section.js';
+import type { BoardState } from '../time-use.js';
 
 /** What the page is given. Times are nanoseconds from the start of the run, so they stay exact at any clock origin. */
 export interface ReportData {
   title: string;
+  /** Above the overview. */
+  answers?: Answer[];
   overview: Section[];
   runs: RunData[];
 }
 
+/** A conclusion, for the top of a tab. */
+export interface Answer {
+  tone: 'error' | 'plain';
+  headline: string;
+  details: string[];
+  /** The card that has more, or in an overview the index of the run that has. */
+  anchor?: string;
+  run?: number;
+}
+
 export interface RunData {
   name: string;
+  answers: Answer[];
+  timeUse?: Record<BoardState, number>;
   figures: { label: string; value: string }[];
   notes: string[];
   findings: FindingData[];
@@ -48,10 +63,14 @@ export interface TimelineData {
   tracks: { name: string; spans: SpanData[] }[];
 }
 
-/** A kernel, or a whole design. */
+/** A kernel, a design, the channels or a failure. */
 export interface CardData {
+  /** What links call it. No two cards of a run share one. */
+  anchor: string;
   title: string;
   summary: string;
+  log?: string;
+  excerpt?: Excerpt;
   sections: Section[];
   /** The groups of a kernel's longest launch on each compute unit. */
   dispatch?: { title: string; timeline: TimelineData };

@@ -226,6 +226,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
     const buffer = kind === 'upload' ? this.uploading?.buffer.root : undefined;
     this.preparing = { kind, buffer, demand, startNs: this.core.timeline.now };
     this.phase = 'finish-preparing';
+    this.core.observer.preparing?.(this, kind);
     this.device.contention.start(this, demand, demand.aloneNs);
     return false;
   }
@@ -233,6 +234,7 @@ export abstract class Command extends Event implements CommandRecord, Alarm {
   private finishPreparing(): void {
     const { device, preparing } = this;
     device.contention.finish(this);
+    this.core.observer.preparing?.(this, undefined);
     if (preparing) this.preparations = [...this.preparations, { ...preparing, endNs: this.core.timeline.now }];
     if (preparing?.kind === 'reprogram') {
       this.loadImage();

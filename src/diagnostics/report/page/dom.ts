@@ -12,6 +12,10 @@ export function card(title: string, ...children: Child[]): HTMLElement {
   return element('section', 'card', element('h2', '', title), ...children);
 }
 
+export function link(href: string, text: string, className = ''): HTMLElement {
+  return Object.assign(element('a', className, text), { href, title: text });
+}
+
 export function button(text: string, onClick: () => void): HTMLElement {
   const made = element('button', '', text);
   made.addEventListener('click', onClick);

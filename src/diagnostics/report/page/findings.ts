@@ -2,7 +2,7 @@ import { counted } from '../../../support/format.js';
 import type { Excerpt, FindingData } from '../data.js';
 import { element } from './dom.js';
 
-function renderExcerpt({ place, lines }: Excerpt): HTMLElement {
+export function renderExcerpt({ place, lines }: Excerpt): HTMLElement {
   const rows = lines.map(({ number, text, marked }) =>
     element('div', marked ? 'line marked' : 'line', element('span', 'number', String(number)), text),
   );

@@ -1,51 +1,74 @@
-import type { CardData, ReportData, RunData } from '../data.js';
-import { button, card, element } from './dom.js';
-import { renderFinding } from './findings.js';
-import { renderRoofline } from './roofline.js';
+import type { ReportData } from '../data.js';
+import { destroyCharts, redrawCharts } from './chart.js';
+import { card, element, link } from './dom.js';
+import { currentRoute, hashOf, slugOf } from './route.js';
+import { type Part, renderParts } from './run.js';
 import { renderSection } from './sections.js';
-import { renderStampLegend, renderTimeline } from './timeline.js';
+import { renderAnswer, renderFigures } from './summary.js';
+import { themeButton } from './theme.js';
 
-const FIRST_GROUPS = 16;
+const OVERVIEW = 0;
 
-function renderCard({ title, summary, sections, dispatch }: CardData): HTMLElement {
-  return card(
-    title,
-    element('p', 'muted', summary),
-    element('div', 'sections', ...sections.map(renderSection)),
-    dispatch &&
-      element('div', 'section', element('h3', '', dispatch.title), renderTimeline(dispatch.timeline, FIRST_GROUPS)),
-  );
+class Report {
+  private readonly content = element('main', '');
+  private readonly contents = element('div', 'contents');
+  private readonly tabs = new Map<number, HTMLElement>();
+  /** A single run has the overview above it, and so needs no tabs. */
+  private readonly firstTab: number;
+  private shownTab: number | undefined;
+  private parts: Part[] = [];
+
+  constructor(private readonly data: ReportData) {
+    const { title, overview, runs } = data;
+    this.firstTab = runs.length === 0 || (overview.length > 0 && runs.length > 1) ? OVERVIEW : 1;
+    const names = ['Overview', ...runs.map(({ name }) => name)];
+    for (let tab = this.firstTab; tab <= runs.length && runs.length > 1; tab++) {
+      const failed = runs[tab - 1]?.answers.some(({ tone }) => tone === 'error');
+      this.tabs.set(tab, link(hashOf({ tab }), names[tab], failed ? 'tab failed' : 'tab'));
+    }
+    document.title = title;
+    document.body.append(
+      element('header', '', element('span', 'brand', 'fpgacl'), element('h1', '', title), themeButton(redrawCharts)),
+      element('nav', '', ...this.tabs.values(), this.contents),
+      this.content,
+    );
+  }
+
+  follow(): void {
+    const { tab, anchor } = currentRoute(this.firstTab, this.data.runs.length);
+    if (tab !== this.shownTab) this.show(tab);
+    const target = this.parts.find((part) => slugOf(part.anchor) === anchor);
+    // The charts get their height only after this task.
+    requestAnimationFrame(() => (target ? target.element.scrollIntoView() : scrollTo(0, 0)));
+  }
+
+  private show(tab: number): void {
+    const { answers = [], overview, runs } = this.data;
+    const run = runs[tab - 1];
+    const hasOverview = tab === OVERVIEW || this.firstTab !== OVERVIEW;
+    destroyCharts();
+    const tables = (hasOverview ? overview : []).map(({ title, ...table }, index) => ({
+      anchor: `table ${index + 1}`,
+      title,
+      element: card(title, renderSection({ ...table, title: '' })),
+    }));
+    const parts = run ? renderParts(run) : [];
+    this.content.replaceChildren(
+      ...(run && this.tabs.size > 0 ? [element('h2', 'run-name', run.name)] : []),
+      ...(hasOverview ? answers : []).concat(run?.answers ?? []).map((answer) => renderAnswer(answer, tab)),
+      ...tables.map((table) => table.element),
+      ...(run ? [...renderFigures(run), ...run.notes.map((note) => element('p', 'notice', note))] : []),
+      ...parts.map((part) => part.element),
+    );
+    this.parts = [...tables, ...parts];
+    this.shownTab = tab;
+    this.contents.replaceChildren(...this.parts.map(({ anchor, title }) => link(hashOf({ tab, anchor }), title)));
+    for (const [number, shown] of this.tabs) shown.ariaCurrent = number === tab ? 'page' : null;
+    this.tabs.get(tab)?.after(this.contents);
+    this.tabs.get(tab)?.scrollIntoView({ block: 'nearest' });
+  }
 }
 
-function renderRun(run: RunData): HTMLElement[] {
-  const figures = run.figures.map(({ label, value }) => element('div', '', element('strong', '', value), label));
-  const parts = [element('div', 'figures', ...figures), ...run.notes.map((note) => element('p', 'notice', note))];
-  if (run.timeline.tracks.length > 0) parts.push(card('Timeline', renderTimeline(run.timeline), renderStampLegend()));
-  if (run.findings.length > 0) parts.push(card('Findings', ...run.findings.map(renderFinding)));
-  parts.push(...run.cards.map(renderCard));
-  if (run.rooflines.length > 0) parts.push(card('Roofline', ...run.rooflines.map(renderRoofline)));
-  return parts;
-}
-
-function renderReport({ title, overview, runs }: ReportData): void {
-  const shown = element('div', 'run');
-  const tabs = runs.map((run, index) => button(run.name, () => show(index)));
-  const show = (chosen: number): void => {
-    for (const [index, tab] of tabs.entries()) tab.ariaPressed = String(index === chosen);
-    shown.replaceChildren(...renderRun(runs[chosen]));
-  };
-  document.title = title;
-  document.body.append(
-    element(
-      'main',
-      '',
-      element('header', '', element('span', 'brand', 'fpgacl'), element('h1', '', title)),
-      ...overview.map((section) => card(section.title, renderSection({ ...section, title: '' }))),
-      runs.length > 1 ? element('nav', '', ...tabs) : undefined,
-      shown,
-    ),
-  );
-  if (runs.length > 0) show(0);
-}
-
-renderReport(JSON.parse(document.querySelector('#data')?.textContent ?? ''));
+const report = new Report(JSON.parse(document.querySelector('#data')?.textContent ?? ''));
+addEventListener('hashchange', () => report.follow());
+report.follow();

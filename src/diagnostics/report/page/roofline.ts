@@ -45,7 +45,7 @@ export function renderRoofline({ board, gigabytesPerSecond, gigaflops, points }:
     {
       height: 300,
       scales: { x: { time: false, distr: 3, range: across }, y: { distr: 3, range: up } },
-      series: [{}, { stroke: colour('muted'), width: 2, points: { show: false } }],
+      series: [{}, { stroke: () => colour('muted'), width: 2, points: { show: false } }],
       axes: [logAxis('floating-point operations for each byte of global memory'), { ...logAxis('GFLOPS'), size: 60 }],
       cursor: { show: false },
       hooks: { draw: [(plot) => drawPoints(plot, points)] },

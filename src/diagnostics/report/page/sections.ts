@@ -1,5 +1,6 @@
 import { cellText, holdsFigures, type Section, type SectionCell } from '../../section.js';
-import { element } from './dom.js';
+import { element, link } from './dom.js';
+import { hashOf } from './route.js';
 
 function meter(share: number): HTMLElement {
   const filled = element('span', share > 1 ? 'over' : '');
@@ -7,18 +8,24 @@ function meter(share: number): HTMLElement {
   return element('span', 'meter', filled);
 }
 
-function renderTable({ head, rows }: Section): HTMLElement {
+function renderTable({ head, rows, opensRuns, marked }: Section): HTMLElement {
   const classes = rows[0].map((_, column) => (holdsFigures(rows.map((row) => cellText(row[column]))) ? 'figure' : ''));
-  const renderRow = (tag: string, cells: SectionCell[]): HTMLElement =>
-    element(
-      'tr',
-      '',
-      ...cells.map((cell, column) =>
-        element(tag, classes[column], cellText(cell), typeof cell === 'string' ? undefined : meter(cell.share)),
-      ),
+  const renderCells = (tag: string, cells: SectionCell[]): HTMLElement[] =>
+    cells.map((cell, column) =>
+      element(tag, classes[column], cellText(cell), typeof cell === 'string' ? undefined : meter(cell.share)),
     );
-  const body = element('tbody', '', ...rows.map((row) => renderRow('td', row)));
-  return element('div', 'scroll', element('table', '', element('thead', '', renderRow('th', head)), body));
+  const body = rows.map((row, index) => {
+    const cells = renderCells('td', row);
+    const shown = element('tr', index === marked ? 'marked' : '', ...cells);
+    if (!opensRuns) return shown;
+    const opener = link(hashOf({ tab: index + 1 }), cellText(row[0]));
+    cells[0].replaceChildren(opener);
+    shown.classList.add('opens');
+    shown.addEventListener('click', (event) => event.target === opener || opener.click());
+    return shown;
+  });
+  const heading = element('thead', '', element('tr', '', ...renderCells('th', head)));
+  return element('div', 'scroll', element('table', '', heading, element('tbody', '', ...body)));
 }
 
 export function renderSection(section: Section): HTMLElement {
