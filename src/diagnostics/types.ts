@@ -138,7 +138,15 @@ export interface UnitActivity {
   groups: GroupSpan[];
 }
 
-export type LoadStoreKind = 'burst-coalesced' | 'prefetching' | 'streaming' | 'constant-cache' | 'atomic';
+export type LoadStoreKind =
+  | 'burst-coalesced'
+  | 'prefetching'
+  | 'streaming'
+  | 'semi-streaming'
+  | 'simple'
+  | 'pipelined'
+  | 'constant-cache'
+  | 'atomic';
 
 /** What one load or store unit did, over all compute units. */
 export interface PortActivity {

@@ -43,7 +43,7 @@ const STAND_INS: Record<string, string> = {
 };
 
 /** The flags of a real command line that shape the hardware. The others name files and folders of another machine. */
-const SHAPING_FLAG = /^--?(?:D.|cl-|fp-relaxed$|fpc$|ffp-|const-cache-bytes=|no-interleaving=)/;
+const SHAPING_FLAG = /^--?(?:D.|cl-|fp-relaxed$|fpc$|profile(?:=|$)|ffp-|const-cache-bytes=|no-interleaving=)/;
 const INCLUDED = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)/gm;
 
 function chooseBoard(report: VendorReport, notes: string[]): FpgaBoard {

@@ -3,7 +3,7 @@ import type { BuildOptions } from '../../compiler/build-options.js';
 import type { Program } from '../../compiler/ir/types.js';
 import { buildGpuDesign } from '../gpu/design.js';
 import { estimateClockMhz } from './area/clock.js';
-import { interconnectOf } from './area/inventory.js';
+import { interconnectOf } from './area/memory-system.js';
 import { priceOf, totalArea } from './area/parts.js';
 import { BuildLog } from './build-log.js';
 import { buildChannels } from './channels.js';
@@ -20,6 +20,7 @@ export function designOptionsOf({ flags, measuredFmaxMHz }: BuildOptions): Desig
     measuredFmaxMhz: measuredFmaxMHz,
     release: Number.parseFloat(flags.get('sdk-release') ?? '') || undefined,
     fpRelaxed: flags.has('fp-relaxed') || flags.has('ffp-reassoc') || flags.has('ffp-reassociate'),
+    profile: flags.has('profile'),
     fpc: flags.has('fpc') || flags.get('ffp-contract') === 'fast',
     constCacheBytes: Number(flags.get('const-cache-bytes') ?? 0),
   };

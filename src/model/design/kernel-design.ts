@@ -4,7 +4,7 @@ import type { Kernel } from '../../compiler/ir/types.js';
 import { sumOf } from '../../support/collections.js';
 import { analyse } from './analysis/analyse.js';
 import { takeInventory } from './area/inventory.js';
-import { type Inventory, mergeInventories, priceOf, totalArea } from './area/parts.js';
+import { type Inventory, mergeInventories, priceLines, priceOf, totalArea } from './area/parts.js';
 import type { BuildLog } from './build-log.js';
 import type { KernelContext } from './context.js';
 import { buildLoadStoreUnits } from './memory/load-store-units.js';
@@ -36,8 +36,8 @@ function checkStorage({ log }: KernelContext, storage: Storage): Storage {
 }
 
 export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOptions, log: BuildLog): BuiltKernel {
-  const analysis = analyse(kernel);
   const technology = technologyOf(board, options);
+  const analysis = analyse(kernel, technology.release);
   const rules = pipeliningRulesOf(board.family, technology.release);
   const shape = shapeOf(analysis, log);
   const simd = chooseSimd(analysis, shape, log);
@@ -94,6 +94,7 @@ export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOp
     attributes: describeAttributes(context, simd, loops),
     area: totalArea(components),
     components,
+    lines: priceLines(parts.flatMap(({ items }) => items)),
   };
   return { design, inventory: mergeInventories(parts.map(({ inventory }) => inventory)) };
 }

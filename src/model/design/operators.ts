@@ -20,6 +20,7 @@ const WIRE: Operator = {
   latency: 0,
   alms: 0,
   dsps: 0,
+  ramBlocks: 0,
   description: 'a wire',
   operationClass: undefined,
   operations: 0,
@@ -39,8 +40,13 @@ const LOGIC = {
   'a minimum or maximum': { latency: 0.45, almsPerBit: 0.85 },
   'a conversion': { latency: 4, almsPerBit: 4.5 },
 };
-/** For 32 bits by 32. Fitted: what a division by a variable adds to Spector's merge sort. */
-const DIVIDER = { alms: 1000, dsps: 12 };
+/** For 32 bits by 32. The vendor's estimates, but for the older divider, which is fitted to Spector's merge sort. */
+const DIVIDERS = {
+  older: { alms: 1000, dsps: 12, ramBlocks: 0 },
+  pro: { alms: 340, dsps: 7, ramBlocks: 4 },
+  remainder: { alms: 1600, dsps: 0, ramBlocks: 0 },
+};
+const FLOAT_COMPARISON_ALMS = 45;
 export const SELECT_LATENCY = LOGIC['a selection'].latency;
 
 const FLOAT_FUNCTIONS: [RegExp, FloatOperator][] = [
@@ -85,13 +91,25 @@ export function isExtremum(instruction: Instruction): instruction is Call {
 }
 
 function times(operator: Operator, count: number): Operator {
-  const { alms, dsps, operations } = operator;
-  return { ...operator, alms: alms * count, dsps: dsps * count, operations: operations * count };
+  const { alms, dsps, ramBlocks, operations } = operator;
+  return {
+    ...operator,
+    alms: alms * count,
+    dsps: dsps * count,
+    ramBlocks: ramBlocks * count,
+    operations: operations * count,
+  };
 }
 
 function followedBy(first: Operator, second: Cost): Operator {
-  const { latency, alms, dsps } = second;
-  return { ...first, latency: first.latency + latency, alms: first.alms + alms, dsps: first.dsps + dsps };
+  const total = (figure: keyof Cost): number => first[figure] + second[figure];
+  return {
+    ...first,
+    latency: total('latency'),
+    alms: total('alms'),
+    dsps: total('dsps'),
+    ramBlocks: total('ramBlocks'),
+  };
 }
 
 /** The non-zero digits of a constant in signed binary, less one: the adders that multiplying by it takes. */
@@ -156,8 +174,9 @@ export class Operators {
       case 'extractelement':
         return constant === undefined ? this.logic('a shift', instruction) : WIRE;
       case 'icmp':
-      case 'fcmp':
         return this.logic('a comparison', operands[0]);
+      case 'fcmp':
+        return { ...this.logic('a comparison', operands[0]), alms: FLOAT_COMPARISON_ALMS };
       case 'phi':
       case 'select':
         return operands.length > 1 ? this.logic('a selection', instruction) : WIRE;
@@ -247,7 +266,7 @@ export class Operators {
   private logic(description: keyof typeof LOGIC, sized: Value): Operator {
     const { latency, almsPerBit } = LOGIC[description];
     const alms = almsPerBit * this.analysis.widths.of(sized);
-    return { latency, alms, dsps: 0, description, operationClass: 'integer', operations: 1 };
+    return { ...WIRE, latency, alms, description, operationClass: 'integer', operations: 1 };
   }
 
   private multiplier(instruction: Instruction): Operator {
@@ -255,14 +274,23 @@ export class Operators {
     const factor = constantOf(right);
     if (factor !== undefined && addersFor(factor) <= 1) return this.logic('an integer add', instruction);
     const { widths } = this.analysis;
-    return this.multiplierOf(widths.of(left), widths.of(right));
+    return this.multiplierOf(
+      widths.of(left),
+      widths.of(right),
+      instruction.op === 'mul' ? widths.of(instruction) : Infinity,
+    );
   }
 
-  /** A DSP block holds two 18-bit multipliers or one of 27 bits. 32 bits take two blocks, and 64 bits eight. */
-  private multiplierOf(leftBits: number, rightBits: number): Operator {
+  /**
+   * A DSP block holds two 18-bit multipliers or one of 27 bits. 32 bits take two blocks, and 64 bits eight. The Pro
+   * edition leaves out the product of the high halves where the result is cut to 32 bits.
+   */
+  private multiplierOf(leftBits: number, rightBits: number, resultBits = Infinity): Operator {
     const widest = Math.max(leftBits, rightBits);
-    const halves = Math.ceil(leftBits / 18) * Math.ceil(rightBits / 18);
+    const products = Math.ceil(leftBits / 18) * Math.ceil(rightBits / 18);
+    const halves = this.technology.isPro && products === 4 && resultBits <= 36 ? 3 : products;
     return {
+      ...WIRE,
       latency: this.technology.integerMultiplyLatency * (widest > 36 ? 2 : 1),
       alms: widest > 27 ? widest : 0,
       dsps: widest > 27 ? halves / 2 : Math.min(halves / 2, 1),
@@ -275,10 +303,10 @@ export class Operators {
   private divider(instruction: Instruction, divisor: number | undefined): Operator {
     if (divisor !== undefined && isPowerOfTwo(divisor)) return this.logic('an integer add', instruction);
     const [bits, divisorBits] = instruction.operands.map((operand) => this.analysis.widths.of(operand));
-    const size = (bits * divisorBits) / 32 ** 2;
-    const general = { latency: bits, alms: DIVIDER.alms * size, dsps: Math.floor(DIVIDER.dsps * size) };
+    const quotient = this.technology.isPro ? DIVIDERS.pro : DIVIDERS.older;
+    const whole = { ...WIRE, ...(instruction.op.endsWith('rem') ? DIVIDERS.remainder : quotient), latency: bits };
     // A constant becomes a multiplication by its reciprocal.
-    const cost = divisor ? this.multiplierOf(bits, bits) : general;
+    const cost = divisor ? this.multiplierOf(bits, bits) : times(whole, (bits * divisorBits) / 32 ** 2);
     return { ...cost, description: 'an integer division', operationClass: 'integerDivide', operations: 1 };
   }
 }

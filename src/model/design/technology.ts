@@ -9,6 +9,7 @@ export interface Cost {
   latency: number;
   alms: number;
   dsps: number;
+  ramBlocks: number;
 }
 
 export type FloatOperator = 'add' | 'multiply' | 'divide' | 'root' | 'exponential' | 'trigonometric' | 'power';
@@ -18,6 +19,8 @@ type FloatCosts = Record<FloatOperator, Cost>;
 export interface Technology {
   /** The compiler's release, such as 17.1. */
   release: number;
+  /** The Pro edition, for the two newer families, moved to a new LLVM in release 18. The Standard edition never did. */
+  isPro: boolean;
   float: FloatCosts;
   double: FloatCosts;
   /** The DSP blocks add floats, so one block does a multiply-add, or accumulates in one cycle. */
@@ -29,75 +32,68 @@ export interface Technology {
   loadLatency: number;
   scheduledWriteAckLatency: number;
   writeAckLatency: number;
-  ramLoadLatency: number;
-  ramStoreLatency: number;
-  /** Whether RAM blocks run at twice the kernel clock, for four ports, without being asked to. */
-  doublePumps: boolean;
-  /** Whether the compiler of the family's day has streaming load and store units. */
-  streams: boolean;
-  /** Whether it merges a work-item's neighbouring global accesses when SIMD lanes lie between one and the next. */
-  mergesInterleaved: boolean;
-  /** Iterations that start before a loop knows that it has ended. */
-  speculatedIterations: number;
+  /** Of a global store that nothing waits for. */
+  storeLatency: number;
+  /** Whether sequential loads may get a prefetcher. */
+  prefetches: boolean;
+  /** The lines of a load's own cache, each one memory word. */
+  cacheWords: number;
 }
 
-function cost(latency: number, alms: number, dsps: number): Cost {
-  return { latency, alms, dsps };
+function cost(latency: number, alms: number, dsps: number, ramBlocks = 0): Cost {
+  return { latency, alms, dsps, ramBlocks };
 }
 
-/** Latencies and DSPs up to `exponential` are from the vendor's Stratix V output. The rest is assumed. */
+/** Logic, DSP blocks and tables up to `trigonometric` are from the vendor's estimates. See docs/area.md. */
 const SOFT_FLOAT: FloatCosts = {
   add: cost(8, 330, 0),
   multiply: cost(5, 90, 1),
-  divide: cost(14, 300, 5),
-  root: cost(11, 180, 2),
-  exponential: cost(16, 450, 9),
-  trigonometric: cost(36, 1300, 7),
-  power: cost(46, 1500, 11),
+  divide: cost(14, 190, 5, 5),
+  root: cost(11, 150, 2, 3),
+  exponential: cost(16, 380, 9, 4),
+  trigonometric: cost(36, 1730, 7, 3),
+  power: cost(46, 1500, 11, 8),
 };
 
 const HARD_FLOAT: FloatCosts = {
   add: cost(3, 0, 1),
   multiply: cost(3, 0, 1),
-  divide: cost(18, 280, 4),
-  root: cost(11, 130, 2),
-  exponential: cost(22, 350, 7),
-  trigonometric: cost(40, 1100, 7),
-  power: cost(56, 1200, 12),
+  divide: cost(18, 690, 3.5, 3),
+  root: cost(11, 300, 2.5, 3),
+  exponential: cost(22, 350, 7, 3),
+  trigonometric: cost(40, 1100, 7, 3),
+  power: cost(56, 1200, 12, 8),
 };
 
-/** The adder's latency gives the II of 11 in the vendor's Best Practices Guide. The rest is assumed. */
+const PRO_DIVIDER = cost(18, 300, 2.5, 3);
+
+/** The adder's latency gives the II of 11 in the vendor's Best Practices Guide. Its logic is the vendor's estimate. */
 const DOUBLE: FloatCosts = {
-  add: cost(10, 800, 0),
+  add: cost(10, 1260, 0),
   multiply: cost(8, 250, 4),
-  divide: cost(36, 1100, 14),
-  root: cost(30, 700, 8),
-  exponential: cost(34, 1700, 16),
-  trigonometric: cost(60, 4000, 24),
-  power: cost(90, 4500, 32),
+  divide: cost(36, 1100, 14, 20),
+  root: cost(30, 700, 8, 8),
+  exponential: cost(34, 1700, 16, 8),
+  trigonometric: cost(60, 4000, 24, 8),
+  power: cost(90, 4500, 32, 20),
 };
 
-type Family = Omit<Technology, 'release'>;
+type Family = Omit<Technology, 'release' | 'isPro'>;
 
 const STRATIX_V: Family = {
   float: SOFT_FLOAT,
   double: DOUBLE,
   hardFloat: false,
   integerMultiplyLatency: 3,
-  scheduledLoadLatency: 160,
+  scheduledLoadLatency: 117,
   // Fitted: a lone work-item of Spector's histogram takes 87 cycles an element.
   loadLatency: 77,
-  scheduledWriteAckLatency: 160,
+  scheduledWriteAckLatency: 46,
+  storeLatency: 2,
   // Fitted: Spector's merge sort takes 118 cycles an iteration, as an NDRange and as a single work-item.
   writeAckLatency: 38,
-  ramLoadLatency: 4,
-  // Fitted: Spector's histogram has an II of 7, and of 14 when unrolled twice.
-  ramStoreLatency: 2.7,
-  doublePumps: true,
-  streams: true,
-  // Fitted: at SIMD 2, each column of Spector's matrix product costs a load unit and a store unit.
-  mergesInterleaved: false,
-  speculatedIterations: 0,
+  prefetches: true,
+  cacheWords: 1024,
 };
 
 const ARRIA_10: Family = {
@@ -105,30 +101,37 @@ const ARRIA_10: Family = {
   float: HARD_FLOAT,
   hardFloat: true,
   loadLatency: 100,
-  streams: false,
-  mergesInterleaved: true,
+  scheduledLoadLatency: 128,
+  scheduledWriteAckLatency: 56,
 };
 
 const TECHNOLOGIES: Record<FpgaFamily, Family> = {
-  'cyclone-v': { ...STRATIX_V, loadLatency: 50 },
+  'cyclone-v': { ...STRATIX_V, loadLatency: 50, cacheWords: 256 },
   'stratix-v': STRATIX_V,
   'arria-10': ARRIA_10,
   'stratix-10': {
     ...ARRIA_10,
     float: { ...HARD_FLOAT, multiply: cost(5, 0, 1) },
     integerMultiplyLatency: 5,
-    scheduledLoadLatency: 250,
+    scheduledLoadLatency: 217,
     loadLatency: 150,
-    scheduledWriteAckLatency: 60,
-    ramLoadLatency: 5,
-    ramStoreLatency: 1,
-    doublePumps: false,
-    speculatedIterations: 2,
+    prefetches: false,
   },
 };
+
+/** Early releases schedule global memory alike on every board. */
+function stagesOf(release: number, { hardFloat }: Family): Partial<Family> {
+  if (release < 17) return { scheduledLoadLatency: 160, scheduledWriteAckLatency: 160, storeLatency: 4 };
+  return release < 17.1 && hardFloat ? { scheduledLoadLatency: 144, scheduledWriteAckLatency: 46 } : {};
+}
 
 export function technologyOf(board: FpgaBoard, options: DesignOptions): Technology {
   // A board file may name its release in words.
   const release = options.release ?? (Number.parseFloat(board.sdkVersion) || NEWEST_RELEASE);
-  return { ...TECHNOLOGIES[board.family], release };
+  const family = TECHNOLOGIES[board.family];
+  const isPro = family.hardFloat && release >= 18;
+  const float = { ...family.float, ...(isPro && { divide: PRO_DIVIDER }) };
+  // Spector's FIR filter, built with -fpc, takes a cycle less for each add of a chain.
+  if (options.fpc && !family.hardFloat) float.add = { ...float.add, latency: float.add.latency - 1 };
+  return { ...family, ...stagesOf(release, family), float, release, isPro };
 }

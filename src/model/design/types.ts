@@ -10,6 +10,8 @@ export interface DesignOptions {
   fpRelaxed?: boolean;
   /** `-fpc`: no rounding between floating-point operations. */
   fpc?: boolean;
+  /** `-profile`: each load/store unit gets counters. */
+  profile?: boolean;
   /** `-const-cache-bytes`. */
   constCacheBytes?: number;
   /** `-march=emulator`: a design that does not fit gets a warning instead of an error. */
@@ -28,6 +30,11 @@ export interface Area {
 
 export interface AreaComponent {
   name: string;
+  area: Area;
+}
+
+export interface LineArea {
+  location: SourceLocation;
   area: Area;
 }
 
@@ -160,7 +167,15 @@ export interface LoopDesign {
   slowLogic: { periods: number; limit: LoopLimit } | undefined;
 }
 
-export type LoadStoreKind = 'burst-coalesced' | 'prefetching' | 'streaming' | 'constant-cache' | 'atomic';
+export type LoadStoreKind =
+  | 'burst-coalesced'
+  | 'prefetching'
+  | 'streaming'
+  | 'semi-streaming'
+  | 'simple'
+  | 'pipelined'
+  | 'constant-cache'
+  | 'atomic';
 
 /** One port to global memory in each compute unit. */
 export interface LoadStoreUnit {
@@ -172,7 +187,7 @@ export interface LoadStoreUnit {
   kind: LoadStoreKind;
   /** The kernel argument that it goes through, or undefined when that is a table or is not known. */
   argument: number | undefined;
-  /** The bytes of one request, with merged instructions and lanes. */
+  /** The bytes of one request, with merged instructions, lanes and the gaps between them: a power of two. */
   widthBytes: number;
   /**
    * `single`: no SIMD. `coalesced`: the lanes' addresses are consecutive and make one request. `shared`: all lanes use
@@ -189,10 +204,11 @@ export interface LoadStoreUnit {
   sameAcrossGroups: boolean;
   /** The size of its private cache, or 0. */
   cacheBytes: number;
-  /** A store that a later load depends on waits for the memory's answer. */
+  /** A store that a later load or store depends on waits for the memory's answer. */
   writeAck: boolean;
   /** In a remainder loop, so it stands for a unit that is already listed. */
   remainder: boolean;
+  /** The stages that the compiler schedules for it. */
   latencyCycles: number;
   location: SourceLocation | undefined;
 }
@@ -279,6 +295,8 @@ export interface KernelDesign {
   /** Of all its compute units. `components` sum to it. */
   area: Area;
   components: AreaComponent[];
+  /** The same area by source line, without what belongs to no line. */
+  lines: LineArea[];
 }
 
 export interface ChannelDesign {

@@ -72,6 +72,7 @@ function describeKernel(kernel: Kernel, board: GpuBoard): KernelDesign {
     memories: [],
     attributes: describeAttributes(kernel),
     area: NO_AREA,
+    lines: [],
     components: [],
   };
 }

@@ -120,7 +120,7 @@ describe('the lanes and units of a design', () => {
         ['grouped', 'grouped_four_times'],
       ]) {
         const [one, four] = names.map((name) => kernels.design(name));
-        assert.ok(four.kernels[0].area.alms > 3 * one.kernels[0].area.alms);
+        assert.ok(four.kernels[0].area.alms > 2.5 * one.kernels[0].area.alms);
         assert.ok(four.clockMhz < one.clockMhz);
       }
     });

@@ -27,13 +27,14 @@ describe('the memories of a design', () => {
       for (const name of ['shifted', 'offset']) assertLoad(name, { lanes: 'coalesced', aligned: false });
     });
 
-    it('are built for each lane when lanes are apart', () => {
-      for (const name of ['strided', 'column']) assertLoad(name, { lanes: 'separate', copies: 8, pattern: 'strided' });
+    it('are built for each lane when lanes are far apart', () => {
+      assertLoad('column', { lanes: 'separate', copies: 8, pattern: 'strided' });
+      assertLoad('strided', { lanes: 'coalesced', widthBytes: 128, aligned: false });
     });
 
-    it('get a cache when addresses are irregular', () => {
-      for (const name of ['gather', 'modulus'])
-        assertLoad(name, { copies: 8, pattern: 'irregular', cacheBytes: 65536 });
+    it('get a cache when addresses depend on data', () => {
+      assertLoad('gather', { copies: 8, pattern: 'irregular', cacheBytes: 65536 });
+      assertLoad('modulus', { copies: 8, pattern: 'irregular', cacheBytes: 0 });
     });
 
     it('are shared by lanes that read one address', () => assertLoad('broadcast', { lanes: 'shared', widthBytes: 4 }));
@@ -55,7 +56,7 @@ describe('the memories of a design', () => {
 
     it('are of the kind that the access needs', () => {
       assertLoad('partly_unrolled', { kind: 'prefetching' });
-      assertLoad('consecutive', { kind: 'burst-coalesced' });
+      assertLoad('shifted', { kind: 'burst-coalesced' });
       assertLoad('lookup', { kind: 'constant-cache', cacheBytes: 16384 });
       assertLoad('counter', { kind: 'atomic' });
       assert.equal(kernels.kernel('consecutive').loadStoreUnits[0].kind, 'streaming');

@@ -2,14 +2,14 @@ import type { Access } from '../../../compiler/analysis/accesses.js';
 import { analyseKernel, type KernelAnalysis } from '../../../compiler/analysis/analyse.js';
 import type { KernelGraph } from '../../../compiler/analysis/graph.js';
 import type { Instruction, Kernel } from '../../../compiler/ir/types.js';
-import { mergeAccesses } from '../memory/coalescing.js';
+import { mergeAccesses, type Port } from '../memory/coalescing.js';
 import { Widths } from './widths.js';
 
 /** What can be known about a kernel's hardware, whatever the board and the attributes. */
 export interface Analysis extends KernelAnalysis {
   widths: Widths;
   /** The accesses, with neighbours merged. */
-  ports: Access[];
+  ports: Port[];
   /** What needs no hardware: remainder loops, and the addresses that merging has made needless. */
   absent: Set<Instruction>;
 }
@@ -26,9 +26,9 @@ function findAbsent(graph: KernelGraph, ports: Access[]): Set<Instruction> {
   return absent;
 }
 
-export function analyse(kernel: Kernel): Analysis {
+export function analyse(kernel: Kernel, release: number): Analysis {
   const analysis = analyseKernel(kernel);
   const { graph, accesses } = analysis;
-  const ports = mergeAccesses(graph, accesses);
+  const ports = mergeAccesses(graph, accesses, release);
   return { ...analysis, widths: new Widths(graph), ports, absent: findAbsent(graph, ports) };
 }

@@ -1,7 +1,7 @@
 import type { FpgaBoard, FpgaFamily } from '../../../boards/board.js';
 import { maxOf, sumOf } from '../../../support/collections.js';
 import type { Area, KernelDesign, OnChipMemory } from '../types.js';
-import { countPorts } from './inventory.js';
+import { countPorts } from './memory-system.js';
 
 /** What lengthens the clock period, each as a share of an empty design's. Fitted by validation/spector/fit.ts. */
 const SLOWDOWNS = {
@@ -32,7 +32,7 @@ const FAMILY_CLOCKS: Record<FpgaFamily, { emptyMhz: number } & Partial<ClockFact
 
 export function clockFactors(board: FpgaBoard, kernels: KernelDesign[], area: Area): ClockFactors {
   const { resources, staticResources } = board;
-  const ports = sumOf(kernels, (kernel) => kernel.computeUnits * countPorts(kernel.loadStoreUnits));
+  const ports = countPorts(kernels);
   const rams = kernels.flatMap(({ memories }) => memories).filter(({ implementation }) => implementation === 'ram');
   // A wide bank is columns of blocks side by side, each with its own wires. A double-pumped one has half the time.
   const spanOf = ({ bytes, privateCopies, banks, bankWidthBytes, doublePumped }: OnChipMemory): number => {

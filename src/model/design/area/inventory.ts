@@ -1,17 +1,20 @@
-import type { FpgaBoard } from '../../../boards/board.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
-import { maxOf, sumOf } from '../../../support/collections.js';
+import { maxOf } from '../../../support/collections.js';
+import { clamp } from '../../../support/numbers.js';
 import type { KernelContext } from '../context.js';
 import { type BuiltMemory, bundlesInGroup } from '../memory/memories.js';
 import { delayLine } from '../memory/shift-registers.js';
 import { isShared } from '../scheduling/blocks.js';
 import type { Schedule } from '../scheduling/schedule.js';
-import type { KernelDesign, LoadStoreUnit } from '../types.js';
-import { type Inventory, mergeInventories, ramBlocksFor } from './parts.js';
+import type { LoadStoreUnit } from '../types.js';
+import { constantCacheOf, unitItems } from './memory-system.js';
+import { type Inventory, type Item, mergeInventories, ramBlocksFor } from './parts.js';
 
 export interface NamedInventory {
   name: string;
   inventory: Inventory;
+  /** What `inventory` is the sum of. */
+  items: Item[];
 }
 
 export interface KernelHardware {
@@ -31,25 +34,25 @@ const ROUNDING_SHARE = 0.5;
 /** The parts of all of a kernel's compute units, by what they are for. */
 export function takeInventory(context: KernelContext, hardware: KernelHardware): NamedInventory[] {
   const { shape, board } = context;
-  const inEachUnit: [string, Inventory[]][] = [
-    ['arithmetic', [arithmetic(context)]],
-    ['pipeline registers', pipelineRegisters(context, hardware.schedule)],
-    ['loops and barriers', loopsAndBarriers(context, hardware.groupsInFlight)],
-    ['load and store units', hardware.units.map((unit) => unitParts(unit, board))],
-    ['on-chip memory', hardware.memories.map(({ inventory }) => inventory)],
-  ];
-  const constantCache = hardware.units.find(({ kind }) => kind === 'constant-cache');
-  const cacheBlocks = constantCache ? ramBlocksFor(board, 32, constantCache.cacheBytes / 4) : 0;
+  const { units, memories, schedule, groupsInFlight } = hardware;
+  const named = (name: string, ofOneCopy: Item[], copies = shape.computeUnits): NamedInventory => {
+    const items = ofOneCopy.map((item) => ({ ...item, inventory: mergeInventories([item.inventory], copies) }));
+    return { name, items, inventory: mergeInventories(items.map(({ inventory }) => inventory)) };
+  };
   const control = shape.autorun
     ? { autorunUnit: shape.computeUnits }
     : { kernel: 1, computeUnit: shape.style === 'ndrange' ? shape.computeUnits : 0 };
   return [
-    { name: 'control', inventory: control },
-    ...inEachUnit.map(([name, parts]) => ({ name, inventory: mergeInventories(parts, shape.computeUnits) })),
-    {
-      name: 'constant cache',
-      inventory: constantCache ? { burstLoad: 1, unitFifos: 1, interconnectPort: 1, ramBlock: cacheBlocks } : {},
-    },
+    named('control', [{ inventory: control }], 1),
+    named('arithmetic', arithmetic(context)),
+    named('pipeline registers', pipelineRegisters(context, schedule)),
+    named('loops and barriers', loopsAndBarriers(context, groupsInFlight)),
+    named('load and store units', unitItems(context, units)),
+    named(
+      'on-chip memory',
+      memories.map(({ inventory, memory }) => ({ inventory, location: memory.location })),
+    ),
+    named('constant cache', [{ inventory: constantCacheOf(units, board) }], 1),
   ];
 }
 
@@ -65,19 +68,19 @@ function isShiftStage({ graph }: KernelContext, instruction: Instruction): boole
   return loop !== undefined && graph.usersOf(instruction).every((user) => graph.carryingLoop(user) === loop);
 }
 
-function arithmetic(context: KernelContext): Inventory {
+function arithmetic(context: KernelContext): Item[] {
   const { graph, operators, options } = context;
-  const isFloat = (instruction: Instruction): boolean =>
-    /^(float|double)(Add|Multiply)/.test(operators.of(instruction).operationClass ?? '');
-  const inventory = { logicAlm: 0, dsp: 0 };
-  for (const instruction of graph.instructions) {
-    if (isShiftStage(context, instruction)) continue;
-    const { alms, dsps } = operators.of(instruction);
-    const unrounded = options.fpc && isFloat(instruction) && graph.usersOf(instruction).every(isFloat);
-    inventory.logicAlm += lanesOf(context, instruction) * alms * (unrounded ? 1 - ROUNDING_SHARE : 1);
-    inventory.dsp += lanesOf(context, instruction) * dsps;
-  }
-  return inventory;
+  const classOf = (instruction: Instruction): string => operators.of(instruction).operationClass ?? '';
+  const rounds = (instruction: Instruction): boolean => /^(float|double)(Add|Multiply)/.test(classOf(instruction));
+  return graph.instructions.flatMap((instruction): Item[] => {
+    const { alms, dsps, ramBlocks, operations } = operators.of(instruction);
+    if (operations === 0 || isShiftStage(context, instruction)) return [];
+    const isFused =
+      (options.fpc || instruction.contracts) && [instruction, ...graph.usersOf(instruction)].every(rounds);
+    const logic = classOf(instruction).startsWith('integer') ? 'logicAlm' : 'floatAlm';
+    const parts = { [logic]: alms * (isFused ? 1 - ROUNDING_SHARE : 1), dsp: dsps, ramBlock: ramBlocks };
+    return [{ inventory: mergeInventories([parts], lanesOf(context, instruction)), location: instruction.location }];
+  });
 }
 
 /** The bits that travel with each work-item or iteration. What is fixed for the launch does not travel. */
@@ -93,9 +96,9 @@ function movingBits(context: KernelContext, instruction: Instruction): number {
   return widths.totalOf(instruction) * lanesOf(context, instruction);
 }
 
-function pipelineRegisters(context: KernelContext, { ready }: Schedule): Inventory[] {
+function pipelineRegisters(context: KernelContext, { ready }: Schedule): Item[] {
   const { graph, operators, widths, board } = context;
-  const inventory = { registerBit: 0, delayBit: 0 };
+  const items: Item[] = [];
   let shiftBits = 0;
   for (const instruction of graph.instructions) {
     if (isShiftStage(context, instruction)) shiftBits += widths.totalOf(instruction);
@@ -110,10 +113,14 @@ function pipelineRegisters(context: KernelContext, { ready }: Schedule): Invento
     const wait = maxOf(users, startOf) - ready[instruction.index];
     const bits = movingBits(context, instruction);
     const { latency } = operators.of(instruction);
-    inventory.registerBit += bits * (Math.min(Math.max(wait, 0), MAX_REGISTER_STAGES) + (latency < 1 ? latency : 0));
-    if (wait > MAX_LOGIC_FIFO_STAGES) inventory.delayBit += bits;
+    if (bits === 0) continue;
+    const inventory: Inventory = {
+      registerBit: bits * (clamp(wait, 0, MAX_REGISTER_STAGES) + (latency < 1 ? latency : 0)),
+    };
+    if (wait > MAX_REGISTER_STAGES) inventory[wait > MAX_LOGIC_FIFO_STAGES ? 'delayBit' : 'shortDelayBit'] = bits;
+    items.push({ inventory, location: instruction.location });
   }
-  return [inventory, delayLine(board, shiftBits / 8)];
+  return [...items, { inventory: delayLine(board, shiftBits / 8) }];
 }
 
 /** By position: the bits of the values that were made earlier and are still needed. */
@@ -136,51 +143,24 @@ function liveBits(context: KernelContext): number[] {
   return changes.map((change) => (live += change));
 }
 
-function loopsAndBarriers(context: KernelContext, groupsInFlight: number): Inventory[] {
+function loopsAndBarriers(context: KernelContext, groupsInFlight: number): Item[] {
   const { graph, board, shape } = context;
   const live = liveBits(context);
-  const loops = graph.flow.loops.map((loop): Inventory => {
-    if (graph.isRemainder(loop.header)) return {};
-    const phis = loop.header.instructions.filter(({ op }) => op === 'phi').length;
-    const bits = live[graph.spanOf(loop)[0] + Math.max(phis - 1, 0)];
-    // Interleaved work-items each take their values round the loop. A single work-item's stand still.
-    return shape.style === 'ndrange' ? { loop: 1, liveBit: bits, delayBit: bits } : { loop: 1, registerBit: bits };
-  });
+  const loops = graph.flow.loops
+    .filter(({ header }) => !graph.isRemainder(header))
+    .map((loop): Item => {
+      const phis = loop.header.instructions.filter(({ op }) => op === 'phi').length;
+      const bits = live[graph.spanOf(loop)[0] + Math.max(phis - 1, 0)];
+      // Interleaved work-items each take their values round the loop. A single work-item's stand still.
+      const inventory = shape.style === 'ndrange' ? { loop: 1, liveBit: bits } : { pipelinedLoop: 1, carriedBit: bits };
+      return { inventory, location: loop.header.loop?.location };
+    });
   const barriers = graph.instructions
     .filter(({ op }) => op === 'barrier')
-    .map((barrier): Inventory => {
-      const bits = live[graph.positions[barrier.index]];
+    .map(({ index, location }): Item => {
+      const bits = live[graph.positions[index]];
       const depth = bundlesInGroup(context) * Math.min(groupsInFlight, 2);
-      return { barrier: 1, liveBit: bits, ramBlock: ramBlocksFor(board, bits, depth) };
+      return { inventory: { barrier: 1, barrierBit: bits, ramBlock: ramBlocksFor(board, bits, depth) }, location };
     });
   return [...loops, ...barriers];
-}
-
-function unitParts(unit: LoadStoreUnit, board: FpgaBoard): Inventory {
-  if (unit.remainder) return {};
-  const { kind, direction, widthBytes, copies } = unit;
-  if (kind === 'constant-cache') return { constantPort: copies, unitByte: copies * widthBytes };
-  // Most of a unit is registers and multiplexers as wide as the memory's word.
-  const word = board.memory.wordBytes / 64;
-  const parts: Inventory = { interconnectPort: word, unitByte: widthBytes };
-  if (kind === 'atomic') parts.atomicUnit = 1;
-  else if (kind !== 'burst-coalesced') parts.streamingUnit = 1;
-  else if (unit.pattern === 'constant' && unit.cacheBytes === 0) parts.scalarUnit = 1;
-  else Object.assign(parts, { [direction === 'read' ? 'burstLoad' : 'burstStore']: word, unitFifos: 1 });
-  if (!unit.aligned) parts.realigner = word;
-  if (unit.writeAck) parts.writeAck = word;
-  if (unit.cacheBytes > 0) {
-    Object.assign(parts, { loadCache: word, ramBlock: Math.ceil((8 * unit.cacheBytes) / board.ramBlockBits) });
-  }
-  return mergeInventories([parts], copies);
-}
-
-/** The rings that all kernels share, which a board's own logic does not include. A single bank needs none. */
-export function interconnectOf({ memory }: FpgaBoard, kernels: KernelDesign[]): Inventory {
-  const isUsed = kernels.some(({ loadStoreUnits }) => loadStoreUnits.length > 0);
-  return isUsed && memory.banks > 1 ? { interconnectBank: (memory.banks * memory.wordBytes) / 64 } : {};
-}
-
-export function countPorts(units: LoadStoreUnit[]): number {
-  return sumOf(units, ({ kind, copies, remainder }) => (remainder || kind === 'constant-cache' ? 0 : copies));
 }

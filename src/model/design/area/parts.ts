@@ -1,6 +1,7 @@
 import type { FpgaBoard } from '../../../boards/board.js';
-import { sumOf } from '../../../support/collections.js';
-import type { Area } from '../types.js';
+import type { SourceLocation } from '../../../compiler/ir/types.js';
+import { groupBy, sumOf } from '../../../support/collections.js';
+import type { Area, LineArea } from '../types.js';
 
 function part(alms: number, ramBlocks = 0, dsps = 0): Area {
   return { alms, ramBlocks, dsps };
@@ -39,7 +40,7 @@ export const PARTS = {
   burstStore: part(506),
   /** The request and data FIFOs of a burst-coalesced unit. */
   unitFifos: part(0, 7.96),
-  streamingUnit: part(272, 7),
+  streamingUnit: part(272),
   /** Loads or stores one address, outside any loop or again and again. */
   scalarUnit: part(150),
   /** One byte of a load or store unit's width. */
@@ -55,10 +56,30 @@ export const PARTS = {
   /** A unit's share of the arbiters and the return path between kernels and memory banks. */
   interconnectPort: part(251, 2),
   channel: part(12),
+  floatAlm: part(1),
+  shortDelayBit: part(0.3),
+  pipelinedLoop: part(150),
+  carriedBit: part(0.5),
+  barrierBit: part(2),
+  profileCounters: part(300),
+  streamFifo: part(0, 0.7),
+  loadFifo: part(0, 1),
+  storeFifo: part(0, 1),
+  logicFifo: part(24),
+  deepUnit: part(1000),
+  deepRealignerByte: part(20),
+  realignerByte: part(10),
+  constantCache: part(1500, 10),
 } satisfies Record<string, Area>;
 
 export type Part = keyof typeof PARTS;
 export type Inventory = Partial<Record<Part, number>>;
+
+/** Parts that serve one purpose, and the line that they are for. */
+export interface Item {
+  inventory: Inventory;
+  location?: SourceLocation;
+}
 
 export function entriesOf(inventory: Inventory): [Part, number][] {
   return Object.entries(inventory) as [Part, number][];
@@ -78,6 +99,14 @@ export function priceOf(inventory: Inventory): Area {
   return areaFrom((resource) =>
     Math.ceil(sumOf(entriesOf(inventory), ([name, count]) => count * PARTS[name][resource])),
   );
+}
+
+export function priceLines(items: Item[]): LineArea[] {
+  const lines = groupBy(items, ({ location }) => location && `${location.line} ${location.file}`);
+  return [...lines.values()].flatMap((together) => {
+    const [{ location }] = together;
+    return location ? [{ location, area: priceOf(mergeInventories(together.map(({ inventory }) => inventory))) }] : [];
+  });
 }
 
 export function totalArea(items: { area: Area }[]): Area {

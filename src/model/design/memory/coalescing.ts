@@ -1,12 +1,36 @@
 import { type Access, conflicts } from '../../../compiler/analysis/accesses.js';
 import type { KernelGraph } from '../../../compiler/analysis/graph.js';
-import type { Instruction } from '../../../compiler/ir/types.js';
+import { isParameter } from '../../../compiler/analysis/pointers.js';
+import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
 
-/** Assumed: the widest port that the compiler builds by merging. */
-const MAX_MERGE_BYTES = 256;
+/** Accesses that share one port. */
+export interface Port extends Access {
+  /** `bytes`, less the gaps that no access touches. */
+  usedBytes: number;
+}
+
+/** The widest load/store unit in the vendor's reports. */
+export const MAX_UNIT_BYTES = 1024;
+/** Assumed: the widest port to on-chip memory that the compiler builds by merging. */
+const MAX_ON_CHIP_BYTES = 256;
+/** In the vendor's reports a unit covers strides of up to 5 elements, if this share of its width is used, and never less. */
+const MIN_USED_SHARE = 0.25;
+/** The times of Spector's normals, built with 14.1, show that guarded stores stayed apart until then. */
+const FIRST_RELEASE_TO_MERGE_BRANCHES = 15;
+
+/** Program-scope tables are built into the design as ROMs. */
+export function isOffChip({ space, roots }: Access): boolean {
+  if (space === 'constant') return roots.length === 0 || roots.some(isParameter);
+  return space !== 'private' && space !== 'local';
+}
+
+/** Whether one load/store unit is built for a span of bytes, gaps included. */
+export function isWorthOneUnit(spanBytes: number, usedBytes: number): boolean {
+  return spanBytes <= MAX_UNIT_BYTES && usedBytes >= MIN_USED_SHARE * ceilPowerOfTwo(spanBytes);
+}
 
 /** Merges neighbouring addresses into wide accesses, where no access in between forbids moving them together. */
-export function mergeAccesses(graph: KernelGraph, accesses: Access[]): Access[] {
+export function mergeAccesses(graph: KernelGraph, accesses: Access[], release: number): Port[] {
   const families: Access[][] = [];
   const open = new Map<string, Access[]>();
   let region = -1;
@@ -19,8 +43,8 @@ export function mergeAccesses(graph: KernelGraph, accesses: Access[]): Access[] 
       if (otherName !== name && blocksMerging(family, access)) open.delete(otherName);
     }
     const family = open.get(name);
-    const mergeable = (leader.op === 'load' || leader.op === 'store') && !leader.volatile;
-    if (mergeable && family && runsTogether(graph, family[0].leader, leader)) {
+    const mergeable = (leader.op === 'load' || leader.op === 'store') && (!leader.volatile || isOffChip(access));
+    if (mergeable && family && runsTogether(graph, family[0], access, release)) {
       family.push(access);
     } else {
       families.push([access]);
@@ -41,24 +65,31 @@ function blocksMerging(family: Access[], access: Access): boolean {
   return first.direction === 'read' ? !family.some(overlaps) : family.some(overlaps);
 }
 
-/** Guarded copies of one unrolled line merge too, since a wide port has an enable for each byte. */
-function runsTogether(graph: KernelGraph, first: Instruction, second: Instruction): boolean {
+/** Branches are flattened, and a wide port has an enable for each byte, so accesses under different guards can merge. */
+function runsTogether(graph: KernelGraph, first: Access, second: Access, release: number): boolean {
   if (graph.flow.dominates(first.block, second.block)) return true;
-  const [here, there] = [first.location, second.location];
+  if (isOffChip(first) && release >= FIRST_RELEASE_TO_MERGE_BRANCHES) return true;
+  if (isOffChip(first) && first.direction === 'write') return false;
+  // Guarded copies of one unrolled line.
+  const [here, there] = [first.leader.location, second.leader.location];
   return here !== undefined && here.line === there?.line && here.column === there.column;
 }
 
-function joinRuns(graph: KernelGraph, family: Access[]): Access[] {
-  const runs: Access[] = [];
+function joinRuns(graph: KernelGraph, family: Access[]): Port[] {
+  const runs: Port[] = [];
   for (const access of family.toSorted((a, b) => a.address.offset - b.address.offset)) {
     const run = runs.at(-1);
     const start = access.address.offset - (run?.address.offset ?? 0);
-    if (!run || start > run.bytes || start + access.bytes > MAX_MERGE_BYTES) {
-      runs.push({ ...access, instructions: [access.leader] });
+    const end = Math.max(run?.bytes ?? 0, start + access.bytes);
+    const usedBytes = run ? run.usedBytes + end - Math.max(start, run.bytes) : 0;
+    const joins = isOffChip(access) ? isWorthOneUnit(end, usedBytes) : usedBytes === end && end <= MAX_ON_CHIP_BYTES;
+    if (!run || !joins) {
+      runs.push({ ...access, instructions: [access.leader], usedBytes: access.bytes });
       continue;
     }
     run.instructions.push(access.leader);
-    run.bytes = Math.max(run.bytes, start + access.bytes);
+    run.bytes = end;
+    run.usedBytes = usedBytes;
     if (graph.precedes(access.leader, run.leader)) run.leader = access.leader;
     while (!graph.flow.dominates(run.block, access.block)) {
       run.block = graph.flow.immediateDominator(run.block) ?? run.block;

@@ -27,7 +27,7 @@ export function findStoreOrder({ graph, rules, ports }: KernelContext): Map<Inst
       graph.guardsOf(leader.block).some((guard) => graph.regions[guard.index] === graph.regions[leader.index]);
     const collides = (store: Access): boolean => together.some((other) => other !== store && mayOverlap(store, other));
     // The oldest releases order all the guarded stores to a buffer, as soon as any two of them collide.
-    const tangled = new Set(rules.separatesGuardedStores ? [] : together.filter(isGuarded).filter(collides));
+    const tangled = new Set<Access>(rules.separatesGuardedStores ? [] : together.filter(isGuarded).filter(collides));
     for (const [position, store] of together.entries()) {
       const mustFollow = (earlier: Access): boolean =>
         mayOverlap(earlier, store) || (tangled.has(earlier) && tangled.has(store) && conflicts(earlier, store));

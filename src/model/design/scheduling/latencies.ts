@@ -1,7 +1,7 @@
 import type { Access } from '../../../compiler/analysis/accesses.js';
 import type { Instruction, Value } from '../../../compiler/ir/types.js';
 import type { KernelContext } from '../context.js';
-import { isOffChip } from '../memory/load-store-units.js';
+import { isOffChip, waitsForMemory } from '../memory/load-store-units.js';
 import type { Storage } from '../memory/storage.js';
 import { isExtremum, isMultiplyAdd, SELECT_LATENCY } from '../operators.js';
 import type { LoadStoreUnit } from '../types.js';
@@ -39,10 +39,9 @@ export class Latencies {
       for (const port of ports) this.note(port, latencyOf(port), name);
     }
     for (const unit of units) {
-      const waitsForMemory = unit.writeAck || unit.latencyCycles === technology.loadLatency;
-      const planned = unit.writeAck ? technology.scheduledWriteAckLatency : technology.scheduledLoadLatency;
+      const unloaded = unit.writeAck ? technology.writeAckLatency : technology.loadLatency;
       const name = context.graph.kernel.parameters[unit.argument ?? -1]?.name ?? 'global memory';
-      this.note(unit, view === 'scheduled' && waitsForMemory ? planned : unit.latencyCycles, name);
+      this.note(unit, view === 'unloaded' && waitsForMemory(unit) ? unloaded : unit.latencyCycles, name);
     }
   }
 
@@ -82,7 +81,7 @@ export class Latencies {
     return (
       (['add', 'xor', 'or', 'and'].includes(instruction.op) && operand.op === instruction.op) ||
       (isExtremum(instruction) && isExtremum(operand) && operand.name === instruction.name) ||
-      (options.fpRelaxed === true &&
+      ((options.fpRelaxed === true || instruction.reassociates === true) &&
         (adds(operand) || isMultiplyAdd(operand)) &&
         (adds(instruction) || isAddend(operand, instruction)))
     );
