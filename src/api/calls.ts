@@ -14,6 +14,7 @@ export * from './info/kernel.js';
 export * from './info/platform.js';
 export * from './info/program.js';
 export * from './kernel.js';
+export * from './pipes.js';
 export * from './platform.js';
 export * from './program.js';
 export * from './queue.js';

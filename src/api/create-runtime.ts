@@ -3,13 +3,13 @@ import { attachDiagnostics, Diagnostics } from '../diagnostics/diagnostics.js';
 import type { Explanation, Finding } from '../diagnostics/types.js';
 import { Core } from '../runtime/core.js';
 import { CLError } from '../runtime/error.js';
-import type { CLEvent, CLPlatform, Clock } from '../runtime/handles.js';
+import type { CLEvent, CLPlatform, Clock, IoChannel } from '../runtime/handles.js';
 import type { Fault, KernelScript, RuntimeOptions } from '../runtime/options.js';
 import { checkFault, checkOptions, checkScript } from '../runtime/testing/check-options.js';
 import { createClock } from '../runtime/testing/clock.js';
 import { Completions } from '../runtime/testing/completions.js';
 import { Script } from '../runtime/testing/scripts.js';
-import { checked } from './arguments.js';
+import { bytesOf, checked, shown } from './arguments.js';
 import { driverFor } from './drivers/drivers.js';
 import { ENTRY_POINTS } from './entry.js';
 import { optionsFromEnvironment } from './environment.js';
@@ -28,6 +28,8 @@ export interface Runtime {
   inject(fault: Fault): () => void;
   /** Scripts the later launches of a kernel, as the `kernels` option does. */
   script(kernel: string, script: KernelScript): void;
+  /** Connects an I/O channel to the caller in place of its file, for later launches. */
+  io(name: string): IoChannel;
   /** Frees all its memory, and makes its handles invalid. Findings and explanations stay readable. */
   dispose(): void;
 }
@@ -66,6 +68,17 @@ export function createRuntime(options: RuntimeOptions = {}): Runtime {
     script(kernel, script) {
       checkScript(script, 'script');
       core.scripts.set(kernel, new Script(kernel, script));
+    },
+    io(name) {
+      const { toDevice, fromDevice } = core.connections.hostStream(name);
+      return {
+        write(items) {
+          const bytes = bytesOf(items);
+          if (!bytes) throw new TypeError(`an I/O channel takes a typed array, not ${shown(items)}`);
+          toDevice.push(bytes);
+        },
+        read: () => fromDevice.shift().slice(),
+      };
     },
     dispose() {
       core.dispose();

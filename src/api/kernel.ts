@@ -6,6 +6,7 @@ import type { Program } from '../runtime/objects/program.js';
 import { checked, shown } from './arguments.js';
 import { entry } from './entry.js';
 import { argumentValue, checkedArgumentIndex } from './kernel-arguments.js';
+import { bindPipe } from './pipe-access.js';
 import { executablesOf, listKernels } from './program-kernels.js';
 
 function signatureOf(definition: KernelDefinition | undefined): string | undefined {
@@ -50,6 +51,8 @@ export const clSetKernelArg = entry(
   'clSetKernelArg',
   (kernelHandle: CLKernel, index: number, value: KernelArgument): void => {
     const kernel = checked('kernel', kernelHandle);
-    kernel.setArgument(checkedArgumentIndex(kernel, index), argumentValue(kernel, index, value));
+    const argument = argumentValue(kernel, checkedArgumentIndex(kernel, index), value);
+    bindPipe(kernel, index, argument);
+    kernel.setArgument(index, argument);
   },
 );

@@ -4,6 +4,7 @@ import { CLError } from '../runtime/error.js';
 import type { Handle } from '../runtime/handles.js';
 import { bufferHandlers } from './handlers/buffers.js';
 import { commandHandlers } from './handlers/commands.js';
+import { pipeHandlers } from './handlers/pipes.js';
 import { platformHandlers } from './handlers/platforms.js';
 import { programHandlers } from './handlers/programs.js';
 import { queryHandlers } from './handlers/queries.js';
@@ -45,6 +46,7 @@ export class Dispatcher {
       ...queryHandlers(host),
       ...programHandlers(host),
       ...bufferHandlers(host),
+      ...pipeHandlers(host),
       ...commandHandlers(host),
     };
   }

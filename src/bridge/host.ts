@@ -1,3 +1,4 @@
+import { checked } from '../api/arguments.js';
 import { optionsFromEnvironment } from '../api/environment.js';
 import { asHostMemory, errorOf, isAlive, isEmulatorError } from '../api/foreign-host.js';
 import { type Diagnostics, diagnosticsOf } from '../diagnostics/diagnostics.js';
@@ -78,6 +79,7 @@ export class Host implements Pointers {
       onPrintf: (text) => this.connection.instructWith(OPERATIONS.PRINT, Buffer.from(text)),
       onWarning: (text) => this.warn(text),
     });
+    checked('platform', this.runtime.platform).core.connections.folder = () => this.inItsDirectory(process.cwd);
     this.diagnostics = diagnosticsOf(this.runtime);
     // A forked child has these at the addresses that its parent had, which a loader relies on.
     for (const object of [this.runtime.platform, ...this.diagnostics.runtime.devices]) this.handles.addressOf(object);

@@ -3,7 +3,7 @@ export class BuildOptionError extends Error {
   override name = 'BuildOptionError';
 }
 
-const LANGUAGE_VERSIONS = ['CL1.0', 'CL1.1', 'CL1.2'];
+const LANGUAGE_VERSIONS = ['CL1.0', 'CL1.1', 'CL1.2', 'CL2.0'];
 
 const STANDARD_SWITCHES = [
   'cl-single-precision-constant',

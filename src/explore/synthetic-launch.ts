@@ -1,3 +1,4 @@
+import { checked } from '../api/arguments.js';
 import * as cl from '../api/calls.js';
 import { CL_DEVICE_TYPE_ALL, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START } from '../api/constants.js';
 import { createRuntime } from '../api/create-runtime.js';
@@ -42,6 +43,7 @@ function attempt(
   usesChannels: boolean,
 ): SyntheticLaunch {
   const runtime = createRuntime({ boards: [request.board], threads: request.threads, onPrintf: () => {} });
+  checked('platform', runtime.platform).core.connections.isSynthetic = true;
   try {
     const [device] = cl.clGetDeviceIDs(runtime.platform, CL_DEVICE_TYPE_ALL);
     const context = cl.clCreateContext(null, [device]);

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Board } from '../boards/board.js';
 import { DEFAULT_BUDGET, type ExecutionSettings } from '../exec/launch.js';
+import { Connections } from './io/connections.js';
 import { rulesFor } from './objects/context.js';
 import { Device } from './objects/device.js';
 import { Platform } from './objects/platform.js';
@@ -36,6 +37,7 @@ export class Core {
   readonly scheduler = new Scheduler(this);
   readonly callbacks = new Callbacks();
   readonly polling = new Polling(this);
+  readonly connections = new Connections();
   readonly faults = new Faults();
   readonly scripts = new Map<string, Script>();
   readonly launchedKernels = new Set<string>();

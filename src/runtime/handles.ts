@@ -29,6 +29,14 @@ export type HostMemory = ArrayBufferView | ArrayBufferLike;
 /** A buffer (or null), a scalar, the bytes of a vector or struct, or the size of a `__local` array. */
 export type KernelArgument = CLBuffer | null | number | bigint | HostMemory | { local: number };
 
+/** The far end of the channels and pipes that have one name in their `io` attribute. */
+export interface IoChannel {
+  /** Adds to what kernels can read. */
+  write(items: HostMemory): void;
+  /** Takes what kernels have written so far. */
+  read(): Uint8Array;
+}
+
 /** What `sinon.useFakeTimers()` returns. */
 export interface FakeTimers {
   tick(ms: number): unknown;

@@ -59,3 +59,6 @@ export const CL_INVALID_IMAGE_DESCRIPTOR = -65;
 export const CL_INVALID_COMPILER_OPTIONS = -66;
 export const CL_INVALID_LINKER_OPTIONS = -67;
 export const CL_INVALID_DEVICE_PARTITION_COUNT = -68;
+export const CL_INVALID_PIPE_SIZE = -69;
+export const CL_PIPE_FULL = -1111;
+export const CL_PIPE_EMPTY = -1112;

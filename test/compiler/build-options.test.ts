@@ -49,7 +49,7 @@ describe('build options', () => {
     ['-I -w', /'-I' needs a value/],
     ['-measured-fmax=fast', /a clock in MHz.*not 'fast'/],
     ['-measured-fmax=0', /a clock in MHz/],
-    ['-cl-std=CL2.0', /CL1\.2, not 'CL2\.0'/],
+    ['-cl-std=CL3.0', /CL2\.0, not 'CL3\.0'/],
     ['-report=yes', /takes no value/],
     ['-I my folder', /'folder' is not a build option/],
     ['-I "open', /never closed/],

@@ -69,7 +69,6 @@ function lacking(feature: string) {
 const graphics = lacking('sharing with OpenGL, EGL or Direct3D');
 const later = lacking('OpenCL 2.0 or later');
 const fission = lacking('cl_ext_device_fission');
-const pipes = lacking('host pipes');
 const counters = lacking("the profiler's hardware counters. fpgacl run --report shows where a kernel's time goes");
 const tracking = lacking('tracking live objects. The leaked-object finding lists them');
 const hardware = lacking("controlling a board's hardware");
@@ -99,10 +98,10 @@ export const EXTENSIONS = {
   clCreateBufferWithPropertiesINTEL: create(undefined, context, pointer, flags, size, pointer),
   clSetDeviceExceptionCallbackIntelFPGA: status(undefined, devices),
   clGetBoardExtensionFunctionAddressIntelFPGA: lookUp(undefined),
-  clReadPipeIntelFPGA: pipes(undefined),
-  clWritePipeIntelFPGA: pipes(undefined),
-  clMapHostPipeIntelFPGA: pipes(undefined, 'object', 5),
-  clUnmapHostPipeIntelFPGA: pipes(undefined),
+  clReadPipeIntelFPGA: status(undefined, buffer, pointer),
+  clWritePipeIntelFPGA: status(undefined, buffer, pointer),
+  clMapHostPipeIntelFPGA: lookUp(undefined, buffer, flags, size, pointer, pointer),
+  clUnmapHostPipeIntelFPGA: status(undefined, buffer, pointer, size, pointer),
   clGetProfileInfoIntelFPGA: counters(undefined),
   clGetProfileDataDeviceIntelFPGA: status(undefined, ignored(8), pointer),
   clTrackLiveObjectsIntelFPGA: tracking(undefined),
@@ -241,7 +240,7 @@ export const CALLS = {
   clEnqueueReleaseEGLObjectsKHR: graphics('1.0'),
   clCreateEventFromEGLSyncKHR: graphics('1.0', 'object', 4),
   clCreateCommandQueueWithProperties: create('2.0', context, device, pointer),
-  clCreatePipe: later('2.0', 'object', 6),
+  clCreatePipe: create('2.0', context, flags, uint, uint, pointer),
   clGetPipeInfo: later('2.0'),
   clSVMAlloc: later('2.0', 'address'),
   clSVMFree: later('2.0'),

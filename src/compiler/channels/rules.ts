@@ -1,5 +1,5 @@
 import { CompileError, diagnostic } from '../compile-error.js';
-import type { ChannelDeclaration, Kernel, Program, SourceLocation, Triple } from '../ir/types.js';
+import type { ChannelDeclaration, Kernel, Program, SourceLocation, Triple, Variable } from '../ir/types.js';
 import type { BuildLog } from '../source/build-log.js';
 import { type ChannelCall, ChannelCallFinder } from './reachable-calls.js';
 
@@ -10,6 +10,11 @@ interface Endpoint {
   /** A kernel, or one copy of it. */
   owner: string;
   location?: SourceLocation;
+}
+
+/** Whether the channel's far end is the host or an I/O interface, and not a kernel. */
+export function leadsOutside({ attributes }: Variable): boolean {
+  return attributes.has('io') || attributes.has('intel_host_accessible');
 }
 
 /** The vendor's rules for channels and autorun kernels. Throws `CompileError` at the first that is broken. */

@@ -21,6 +21,7 @@ const VENDOR_ATTRIBUTES = new Set([
   // Arguments
   'blocking',
   'buffer_location',
+  'fpgacl_pipe',
   'intel_host_accessible',
   'local_mem_size',
   // Variables
@@ -54,7 +55,7 @@ export function isAttributeKeyword(token: Token | undefined): boolean {
 }
 
 /** The position of the last bracket of the `__attribute__((...))` that starts here, or -1 if none does. */
-function attributeEnd(tokens: readonly Token[], start: number): number {
+export function attributeEnd(tokens: readonly Token[], start: number): number {
   if (!isAttributeKeyword(tokens[start]) || tokens[start + 1]?.text !== '(' || tokens[start + 2]?.text !== '(')
     return -1;
   const inner = closerOf(tokens, start + 2);

@@ -26,6 +26,7 @@ const CLANG_PRAGMAS =
 const UNADVERTISED_EXTENSIONS = [
   'all',
   'cl_khr_fp16',
+  'cl_intel_fpga_host_pipe',
   'cl_intel_arbitrary_precision_integers',
   'cl_altera_arbitrary_precision_integers',
 ];

@@ -2,6 +2,7 @@ import { REQUESTED_UNITS, type UnitRequest } from '../ir/types.js';
 import type { Token } from '../source/tokens.js';
 import { NUMBER_CARRIER } from './annotation.js';
 import { LOCAL_ADDRESS } from './function-variables.js';
+import { PIPE_DECLARATION, PIPE_MACROS, PIPE_TYPE } from './pipes.js';
 
 /** The functions that channel calls become. Each takes the channel's address and the address of an item. */
 export const CHANNEL_FUNCTIONS = new Map<string, { direction: 'read' | 'write'; blocking: boolean }>([
@@ -43,6 +44,7 @@ function throughUnit(kind: UnitRequest['kind'], cacheBytes = '0'): string {
 const MACROS = [
   ...channelMacros('intel'),
   ...channelMacros('altera'),
+  ...PIPE_MACROS,
   `__pipelined_load(p) ${throughUnit('pipelined')}`,
   `__prefetching_load(p) ${throughUnit('prefetching')}`,
   `__burst_coalesced_load(p) ${throughUnit('burst-coalesced')}`,
@@ -63,6 +65,7 @@ export function preludeFor(tokens: readonly Token[]): string {
     '#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable',
     '#pragma OPENCL EXTENSION cl_khr_fp16 : enable',
     ...CHANNEL_DECLARATIONS,
+    ...(words.has(PIPE_TYPE) ? [PIPE_DECLARATION] : []),
     `__local void *${LOCAL_ADDRESS}(volatile __constant void *);`,
     `void ${NUMBER_CARRIER}(long, ...);`,
     ...(words.has('get_compute_id') ? ['__attribute__((overloadable, const)) size_t get_compute_id(uint);'] : []),

@@ -8,6 +8,7 @@ import { rewriteAttributes } from '../dialect/attributes.js';
 import { rewriteChannels } from '../dialect/channels.js';
 import { rewriteFunctionVariables } from '../dialect/function-variables.js';
 import { narrowLongLong } from '../dialect/long-long.js';
+import { rewritePipes } from '../dialect/pipes.js';
 import { rewritePragmas } from '../dialect/pragmas.js';
 import { preludeFor } from '../dialect/prelude.js';
 import type { BuildLog } from './build-log.js';
@@ -63,7 +64,7 @@ export function translate(request: CompileRequest, options: BuildOptions, log: B
   const preprocessed = preprocess(files, request, options, log);
   const encoder = new AnnotationEncoder(preprocessed);
   const written = rewriteFunctionVariables(
-    rewriteApInts(narrowLongLong(readPreprocessed(preprocessed, log.userLines))),
+    rewritePipes(rewriteApInts(narrowLongLong(readPreprocessed(preprocessed, log.userLines)))),
   );
   const tokens = rewriteChannels(rewritePragmas(rewriteAttributes(written, encoder, log), encoder, log), encoder);
   const { ir, messages } = runForIr({
@@ -105,10 +106,12 @@ function markDeclarations(ir: string): string {
   });
 }
 
+/** Projects ask for 2.0 to get pipes, which are part of the dialect here. */
 function languageCommand(options: BuildOptions): string[] {
+  const version = options.flags.get('cl-std') ?? 'CL1.2';
   return [
     ...CLANG_FOR_SPIR,
-    ...['-x', 'cl', `-cl-std=${options.flags.get('cl-std') ?? 'CL1.2'}`],
+    ...['-x', 'cl', `-cl-std=${version === 'CL2.0' ? 'CL1.2' : version}`],
     `-cl-ext=-all,+cl_clang_storage_class_specifiers,+cl_khr_fp16,${KHRONOS_EXTENSIONS.map((name) => `+${name}`).join(',')}`,
     ...['-fdeclare-opencl-builtins', '-include', '/usr/include/opencl-c-base.h'],
   ];

@@ -1,4 +1,5 @@
 import type { FpgaBoard } from '../../boards/board.js';
+import { leadsOutside } from '../../compiler/channels/rules.js';
 import type { Program, Value, Variable } from '../../compiler/ir/types.js';
 import { product } from '../../support/numbers.js';
 import { type Inventory, mergeInventories, priceOf, ramBlocksFor } from './area/parts.js';
@@ -27,8 +28,11 @@ export function buildChannels(program: Program, board: FpgaBoard, log: BuildLog)
   return program.variables.flatMap((variable): ChannelDesign[] => {
     const ends = callers.get(variable);
     if (!variable.channel || !ends) return [];
-    if (ends.read.size === 0) log.warn(variable.location, `channel '${variable.name}' is written but never read`);
-    if (ends.write.size === 0) log.warn(variable.location, `channel '${variable.name}' is read but never written`);
+    const isInside = !leadsOutside(variable);
+    if (isInside && ends.read.size === 0)
+      log.warn(variable.location, `channel '${variable.name}' is written but never read`);
+    if (isInside && ends.write.size === 0)
+      log.warn(variable.location, `channel '${variable.name}' is read but never written`);
     const { dimensions, itemBytes, depth } = variable.channel;
     const count = product(dimensions);
     const inRam = depth > MAX_REGISTER_DEPTH;

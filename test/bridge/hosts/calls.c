@@ -93,8 +93,6 @@ SCENARIO(fails_calls_of_later_versions_cleanly) {
   cl_int status;
   cl_ulong time;
   EXPECT(clSVMAlloc(context, 0, 64, 0), NULL);
-  EXPECT(clCreatePipe(context, 0, 4, 4, NULL, &status), NULL);
-  EXPECT(status, CL_INVALID_OPERATION);
   EXPECT(clCreateProgramWithIL(context, "", 1, &status), NULL);
   EXPECT(status, CL_INVALID_OPERATION);
   EXPECT(clGetHostTimer(device, &time), CL_INVALID_OPERATION);
