@@ -33,6 +33,22 @@ export function combine(first: AffineExpr, second: AffineExpr, scale: number): A
   return { offset, terms };
 }
 
+/** Whether the atom is the start of a buffer, an array or a variable. */
+export function isObject(atom: Atom): boolean {
+  return isInstruction(atom) ? atom.op === 'alloca' : 'space' in atom || atom.type.kind === 'pointer';
+}
+
+/** The bytes by which each variable part of an address moves it. */
+export function scalesOf({ terms }: AffineExpr): number[] {
+  return [...terms].flatMap(([atom, scale]) => (isObject(atom) ? [] : Math.abs(scale)));
+}
+
+/** The step between the places that an address can take, or 0 if it is fixed. */
+export function stepOf(form: AffineExpr): number {
+  const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greatestDivisor(b, a % b));
+  return scalesOf(form).reduce(greatestDivisor, 0);
+}
+
 export function atomic(atom: Atom): AffineExpr {
   return { offset: 0, terms: new Map([[atom, 1]]) };
 }
@@ -48,6 +64,7 @@ export class AffineExprs {
   private readonly named = new Map<string, Instruction>();
   /** What each counter adds in an iteration, where that is a constant. */
   private readonly steps = new Map<Instruction, number>();
+  private readonly trailing = new Set<Value>();
   private readonly counters = new Map<BlockLoop, Instruction>();
 
   constructor(private readonly graph: KernelGraph) {
@@ -77,6 +94,15 @@ export class AffineExprs {
 
   isIteration(atom: Instruction): boolean {
     return atom.op === 'phi' && atom.operands.length === 0;
+  }
+
+  /** Whether the source has this load at the end of the iteration before, and LLVM has moved it to the top. */
+  isMovedUp({ op, operands: [pointer] }: Instruction): boolean {
+    if (op !== 'load') return false;
+    const parts = pointer.kind === 'instruction' && pointer.op === 'address' ? pointer.operands : [pointer];
+    const uncast = (part: Value): Value =>
+      part.kind === 'instruction' && part.op === 'sext' ? part.operands[0] : part;
+    return parts.some((part) => this.trailing.has(uncast(part)));
   }
 
   of(value: Value): AffineExpr {
@@ -151,10 +177,21 @@ export class AffineExprs {
 
   private derivePhi(phi: Phi): AffineExpr | undefined {
     const loop = this.graph.carryingLoop(phi);
-    if (!loop) return this.commonForm(phi.operands);
+    if (!loop)
+      return (
+        this.commonForm(phi.operands.filter((operand) => !this.isFromRemainder(operand))) ??
+        this.commonForm(phi.operands)
+      );
     const step = this.steps.get(phi);
     const initial = this.commonForm(this.graph.splitPhi(phi, loop).initial);
     return step === undefined || !initial ? undefined : combine(initial, atomic(this.iterationOf(loop)), step);
+  }
+
+  /** Hardware has no remainder, so an unrolled loop starts where the source's does, even if LLVM ran one first. */
+  private isFromRemainder(value: Value): boolean {
+    if (value.kind !== 'instruction') return false;
+    const passesOn = value.op === 'phi' && value.operands.length === 1;
+    return this.graph.isRemainder(value.block) || (passesOn && this.isFromRemainder(value.operands[0]));
   }
 
   private commonForm(values: Value[]): AffineExpr | undefined {
@@ -176,8 +213,10 @@ export class AffineExprs {
         const [added, gained] = [combine(next, atomic(phi), -1), combine(next, initial, -1)];
         const counter = this.counters.get(loop);
         if (added.terms.size === 0) this.steps.set(phi, added.offset);
-        else if (counter && gained.terms.size === 1 && gained.terms.get(counter) === gained.offset)
+        else if (counter && gained.terms.size === 1 && gained.terms.get(counter) === gained.offset) {
           this.steps.set(phi, gained.offset);
+          this.trailing.add(phi);
+        }
       }
     }
     return this.steps.size > known;

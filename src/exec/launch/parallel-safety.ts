@@ -2,7 +2,7 @@
  * Work-items that race on a buffer have no defined result, but here they must still give the same one every time.
  * So a launch runs in step, or on several threads, only when its addresses suggest that work-items keep apart.
  */
-import { type AffineExpr, isInstruction } from '../../compiler/analysis/affine.js';
+import { type AffineExpr, isInstruction, stepOf } from '../../compiler/analysis/affine.js';
 import { analyseKernel, type KernelAnalysis } from '../../compiler/analysis/analyse.js';
 import { constantOf } from '../../compiler/analysis/graph.js';
 import { ANY_ID, GROUP_X, type IdDependence, LOCAL_X } from '../../compiler/analysis/id-dependence.js';
@@ -133,10 +133,4 @@ function keepsIdsApart(atom: Instruction): boolean {
   // LLVM writes the sign extension of an index as a left shift by 32 and a right shift by about as much.
   if (atom.op === 'ashr') return (constantOf(atom.operands[1]) ?? 0) >= MIN_EXTENDING_SHIFT && sizeOf(atom.type) === 8;
   return ['add', 'sub', 'mul', 'shl', 'address', 'phi'].includes(atom.op);
-}
-
-/** The step between the offsets that the expression can take. */
-function stepOf({ terms }: AffineExpr): number {
-  const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greatestDivisor(b, a % b));
-  return [...terms.values()].map(Math.abs).reduce(greatestDivisor, 0);
 }

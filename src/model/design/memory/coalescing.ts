@@ -9,10 +9,8 @@ export interface Port extends Access {
   usedBytes: number;
 }
 
-/** The widest load/store unit in the vendor's reports. */
+/** The widest load/store unit, or port to on-chip memory, in the vendor's reports. */
 export const MAX_UNIT_BYTES = 1024;
-/** Assumed: the widest port to on-chip memory that the compiler builds by merging. */
-const MAX_ON_CHIP_BYTES = 256;
 /** In the vendor's reports a unit covers strides of up to 5 elements, if this share of its width is used, and never less. */
 const MIN_USED_SHARE = 0.25;
 /** The times of Spector's normals, built with 14.1, show that guarded stores stayed apart until then. */
@@ -68,11 +66,19 @@ function blocksMerging(family: Access[], access: Access): boolean {
 /** Branches are flattened, and a wide port has an enable for each byte, so accesses under different guards can merge. */
 function runsTogether(graph: KernelGraph, first: Access, second: Access, release: number): boolean {
   if (graph.flow.dominates(first.block, second.block)) return true;
+  if (areTwoArms(first, second)) return true;
   if (isOffChip(first) && release >= FIRST_RELEASE_TO_MERGE_BRANCHES) return true;
   if (isOffChip(first) && first.direction === 'write') return false;
   // Guarded copies of one unrolled line.
   const [here, there] = [first.leader.location, second.leader.location];
   return here !== undefined && here.line === there?.line && here.column === there.column;
+}
+
+/** Every release makes one access of an `if` and its `else` that both touch the same place. */
+function areTwoArms(first: Access, second: Access): boolean {
+  const [[above, ...others], below] = [first.block.predecessors, second.block.predecessors];
+  const isSamePlace = first.address.offset === second.address.offset && first.bytes === second.bytes;
+  return isSamePlace && others.length === 0 && below.length === 1 && below[0] === above;
 }
 
 function joinRuns(graph: KernelGraph, family: Access[]): Port[] {
@@ -82,7 +88,7 @@ function joinRuns(graph: KernelGraph, family: Access[]): Port[] {
     const start = access.address.offset - (run?.address.offset ?? 0);
     const end = Math.max(run?.bytes ?? 0, start + access.bytes);
     const usedBytes = run ? run.usedBytes + end - Math.max(start, run.bytes) : 0;
-    const joins = isOffChip(access) ? isWorthOneUnit(end, usedBytes) : usedBytes === end && end <= MAX_ON_CHIP_BYTES;
+    const joins = isOffChip(access) ? isWorthOneUnit(end, usedBytes) : usedBytes === end && end <= MAX_UNIT_BYTES;
     if (!run || !joins) {
       runs.push({ ...access, instructions: [access.leader], usedBytes: access.bytes });
       continue;

@@ -1,5 +1,6 @@
 import type { FpgaBoard } from '../../../boards/board.js';
 import type { Access } from '../../../compiler/analysis/accesses.js';
+import { scalesOf } from '../../../compiler/analysis/affine.js';
 import { ANY_LOCAL_ID } from '../../../compiler/analysis/id-dependence.js';
 import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
@@ -25,6 +26,11 @@ export interface BuiltMemory {
 /** Assumed: the compiler gives up copies, and then replicas, before one memory takes more of the chip's RAM. */
 const MAX_CHIP_SHARE = 1 / 8;
 const MAX_PORT_BYTES = 1024;
+const ANY_BANK_SHIFT = Array.from({ length: 16 }, (_, shift) => shift);
+/** The vendor's reports never give a kernel with a barrier fewer, unless memory is short. */
+const MIN_GROUPS_IN_FLIGHT = 3;
+/** An MLAB is ten ALMs, used as 32 words of 20 bits. */
+const MLAB = { alms: 10, depth: 32, widthBits: 20 };
 const FILL_BYTES = 4;
 /** Assumed: a copy of up to this size is a struct that moves in one cycle. */
 const MAX_STRUCT_BYTES = 256;
@@ -41,7 +47,7 @@ function affordableCopies(board: FpgaBoard, bytes: number): number {
 
 /** The SIMD bundles in a work-group of the size that the hardware is built for. */
 export function bundlesInGroup({ shape, simd }: KernelContext): number {
-  const isDeclared = shape.maxGroupSize < 2 ** 16;
+  const isDeclared = shape.requiredGroupSize !== undefined || shape.maxGroupSize < 2 ** 16;
   return Math.ceil((isDeclared ? shape.maxGroupSize : BARRIER_GROUP_SIZE) / simd);
 }
 
@@ -57,17 +63,28 @@ export function countGroupsInFlight(context: KernelContext, storage: Storage[], 
     const beforeBarrier = barriers.some((barrier) => graph.positions[barrier.index] >= end);
     return beforeBarrier && divergenceOf(context, loop, ANY_LOCAL_ID) !== undefined;
   });
-  if (overtakes) {
+  if (overtakes && context.rules.limitsUnorderedGroups) {
     log.warn(
       graph.kernel.location,
       `kernel '${graph.kernel.name}': limited to 2 work-groups at a time, because work-items may reach a barrier out of order`,
     );
     return 2;
   }
-  const wanted = Math.ceil(schedule.depth / bundlesInGroup(context)) + barriers.length + 1;
+  const wanted = Math.max(
+    Math.ceil(schedule.depth / bundlesInGroup(context)) + Math.max(barriers.length, 1),
+    MIN_GROUPS_IN_FLIGHT,
+  );
   const largest = maxOf(local, ({ bytes }) => bytes, 1);
   const asked = local.map((one) => askedCopies(one) ?? Infinity);
   return clamp(wanted, 1, Math.min(affordableCopies(board, largest), ...asked));
+}
+
+/** A single work-item is in one outermost loop at a time. */
+function phaseOf({ graph, shape, rules }: KernelContext, { leader }: Access): number {
+  if (shape.style === 'ndrange' || !rules.sharesPorts) return 0;
+  let loop = graph.loopOf(leader);
+  while (loop?.parent) loop = loop.parent;
+  return graph.regions[(loop?.header.instructions[0] ?? leader).index];
 }
 
 /** Lanes get banks of their own only within `bankedBytes`: the compiler takes bank bits from the low end of an address. */
@@ -78,16 +95,34 @@ function requestsOf(context: KernelContext, access: Access, bankedBytes: number)
   const isPiecemeal = leader.op === 'fill' || (leader.op === 'copy' && access.bytes > MAX_STRUCT_BYTES);
   const width = isPiecemeal ? FILL_BYTES : Math.min(bytes, MAX_PORT_BYTES);
   const even = Number.isFinite(stride) && Math.abs(stride) * copies <= bankedBytes;
+  const scales = scalesOf(address);
+  const phase = phaseOf(context, access);
   const directions = leader.op === 'atomic' ? (['read', 'write'] as const) : [direction];
   return directions.flatMap((way) =>
     Array.from({ length: copies }, (_, lane) => ({
       direction: way,
       region,
+      phase,
       family: `${region} ${key} ${even ? '' : lane}`,
       offset: address.offset + (even ? lane * stride : 0),
+      scales: even && stride !== 0 ? [...scales, stride] : scales,
       bytes: width,
     })),
   );
+}
+
+function allRequestsOf(context: KernelContext, { ports, attributes }: Storage): Request[] {
+  const choosesBits = context.rules.banksOnHighBits || attributes.has('bank_bits');
+  const bankedBytes = choosesBits
+    ? Infinity
+    : maxOf(ports, (port) => acrossLanes(context, port).bytes, MIN_BANKED_BYTES);
+  return ports.flatMap((port) => requestsOf(context, port, bankedBytes));
+}
+
+/** Whether accesses share the RAM's ports, and so go through an arbiter that can stall them. */
+export function isArbitrated(context: KernelContext, storage: Storage): boolean {
+  if (storage.implementation !== 'ram') return false;
+  return chooseBanking(allRequestsOf(context, storage), storage.bytes, limitsOf(context, storage, 1)).arbitrated;
 }
 
 function limitsOf({ board, rules }: KernelContext, storage: Storage, copies: number): BankingLimits {
@@ -95,12 +130,14 @@ function limitsOf({ board, rules }: KernelContext, storage: Storage, copies: num
   const blocksOf = (banks: number, width: number): number =>
     banks * ramBlocksFor(board, 8 * width, copies * Math.ceil(ceilPowerOfTwo(bytes) / width / banks));
   const bankBits = attributes.get('bank_bits');
-  const mayDouble = rules.doublePumps && !attributes.has('singlepump');
+  const mayDouble = rules.doublePumps && !attributes.has('singlepump') && !attributes.get('memory')?.includes('MLAB');
   const undoubled = mayDouble ? [2, 4] : [2];
   const affordable = Math.max(1, Math.floor((2 * affordableBlocks(board)) / blocksOf(1, 4)));
   return {
     banks: numberAttribute(attributes, 'numbanks') ?? (bankBits && 2 ** bankBits.length),
     bankWidthBytes: numberAttribute(attributes, 'bankwidth'),
+    bankShifts: bankBits ? [Math.min(...bankBits.map(Number))] : rules.banksOnHighBits ? ANY_BANK_SHIFT : [0],
+    arbitratesBanks: rules.sharesPorts,
     blockPorts: attributes.has('doublepump') ? [4] : undoubled,
     maxReplicas: numberAttribute(attributes, 'max_replicates') ?? affordable,
     blocksOf,
@@ -140,8 +177,6 @@ function copiesForIterations(
 ): number {
   if (scope?.schedule !== 'pipelined') return 1;
   const inner = scope.children.filter(({ remainder, coalesced }) => !remainder && !coalesced);
-  const isSerial = scope.serialRegions.some(({ blocks }) => storage.ports.every(({ block }) => blocks.includes(block)));
-  if (isSerial) return 1;
   const byDefault =
     inner.length > 0
       ? (rules.privateCopies ?? inner.length + 1)
@@ -161,8 +196,7 @@ export function buildMemory(
 ): BuiltMemory {
   const { name, space, bytes, location, ports } = storage;
   const lanes = space === 'private' ? context.simd : 1;
-  const bankedBytes = maxOf(ports, (port) => acrossLanes(context, port).bytes, MIN_BANKED_BYTES);
-  const requests = ports.flatMap((port) => requestsOf(context, port, bankedBytes));
+  const requests = allRequestsOf(context, storage);
   const readPorts = requests.filter(({ direction }) => direction === 'read').length;
   const common = { name, space, bytes, location, readPorts, writePorts: requests.length - readPorts };
   const stalls = new Map<Instruction, number>();
@@ -193,8 +227,12 @@ export function buildMemory(
     const cycles = byRegion.get(context.graph.regions[leader.index]) ?? 1;
     if (cycles > 1) stalls.set(leader, cycles);
   }
+  const { banks, bankWidthBytes, replicas } = banking;
+  const depth = privateCopies * Math.ceil(bytes / bankWidthBytes / banks);
+  const mlabs = replicas * banks * Math.ceil(depth / MLAB.depth) * Math.ceil((8 * bankWidthBytes) / MLAB.widthBits);
+  const inMlabs = storage.attributes.get('memory')?.includes('MLAB');
   const inventory: Inventory = {
-    ramBlock: lanes * ramBlocks,
+    ...(inMlabs ? { logicAlm: lanes * mlabs * MLAB.alms } : { ramBlock: lanes * ramBlocks }),
     [space === 'constant' ? 'romPort' : 'ramPort']: lanes * requests.length,
     ramPortByte: lanes * sumOf(requests, (request) => request.bytes),
     arbiterByte: arbitrated ? lanes * sumOf(requests, (request) => request.bytes) : 0,

@@ -2,9 +2,11 @@ import type { Access } from '../../../compiler/analysis/accesses.js';
 import type { Instruction, Value } from '../../../compiler/ir/types.js';
 import type { KernelContext } from '../context.js';
 import { isOffChip, waitsForMemory } from '../memory/load-store-units.js';
+import { isArbitrated } from '../memory/memories.js';
 import type { Storage } from '../memory/storage.js';
 import { isExtremum, isMultiplyAdd, SELECT_LATENCY } from '../operators.js';
 import type { LoadStoreUnit } from '../types.js';
+import type { PipeliningRules } from './rules.js';
 
 /** Assumed: a barrier passes work-items through a FIFO, and a channel call through a handshake. */
 const BARRIER_LATENCY = 12;
@@ -17,7 +19,7 @@ function isAddend(operand: Value, instruction: Instruction): boolean {
 
 /**
  * How long each instruction takes. `scheduled` gives global memory the stages that the compiler plans for, and
- * `unloaded` what one work-item alone would see.
+ * `unloaded` what one work-item alone would see. `criticalRam` replaces the stages of RAM on cycles of dependences.
  */
 export class Latencies {
   private readonly memory = new Map<Instruction, { latency: number; description: string }>();
@@ -27,12 +29,16 @@ export class Latencies {
     units: LoadStoreUnit[],
     storage: Storage[],
     view: 'scheduled' | 'unloaded',
-    ram = context.rules.ram,
+    criticalRam?: PipeliningRules['ram'],
   ) {
     const { technology } = context;
-    for (const { implementation, ports, name } of storage) {
+    const ram = criticalRam ?? context.rules.ram;
+    for (const variable of storage) {
+      const { implementation, ports, name } = variable;
+      const arbitratedLatency = !criticalRam && isArbitrated(context, variable) && context.rules.arbitratedRamLatency;
       const latencyOf = ({ direction, leader }: Access): number => {
         if (implementation !== 'ram') return implementation === 'wires' ? 0 : INDEXED_REGISTER_LATENCY;
+        if (arbitratedLatency) return arbitratedLatency;
         if (leader.op === 'atomic') return ram.load + ram.store;
         return direction === 'read' ? ram.load : ram.store;
       };

@@ -1,5 +1,5 @@
 import { type Access, conflicts } from '../../../compiler/analysis/accesses.js';
-import { isInstruction } from '../../../compiler/analysis/affine.js';
+import { isInstruction, isObject, stepOf } from '../../../compiler/analysis/affine.js';
 import { type BlockLoop, constantOf } from '../../../compiler/analysis/graph.js';
 import { isAllocation } from '../../../compiler/analysis/pointers.js';
 import { asShift } from '../../../compiler/analysis/shift-registers.js';
@@ -105,13 +105,18 @@ function promisedDistance(from: Access, to: Access, loop: BlockLoop): number {
 function provenDistance(context: KernelContext, from: Access, to: Access, loop: BlockLoop): number {
   const { graph, forms, strides, rules } = context;
   const stride = strides.acrossIterations(to.address, loop);
-  if (from.key !== to.key || !Number.isFinite(stride)) return 1;
+  if (from.key !== to.key) return 1;
+  // The GCD test: whatever the index, the two stay in different fields of its elements.
+  const step = stepOf(to.address);
+  const elements = step && (from.address.offset - to.address.offset) / step;
+  if (![Math.floor(elements), Math.ceil(elements)].some((count) => overlaps(from, to, count * step))) return Infinity;
+  if (!Number.isFinite(stride)) return 1;
   const innerStrides: number[] = [];
   for (let inner = graph.loopOf(to.leader); inner && inner !== loop; inner = inner.parent) {
     innerStrides.push(Math.abs(strides.acrossIterations(to.address, inner)));
   }
-  const hasKnownStart = [...to.address.terms.keys()].every((atom) =>
-    !isInstruction(atom) ? atom.type.kind === 'pointer' : atom.op === 'alloca' || forms.isIteration(atom),
+  const hasKnownStart = [...to.address.terms.keys()].every(
+    (atom) => isObject(atom) || (isInstruction(atom) && forms.isIteration(atom)),
   );
   if (innerStrides.some((inner) => inner !== 0)) {
     const isRowApart = (row: number): boolean =>

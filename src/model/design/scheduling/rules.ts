@@ -22,14 +22,22 @@ export interface PipeliningRules {
   separatesGuardedStores: boolean;
   /** Whether the sum of a run-time value and a counter with a run-time start is trusted not to wrap. */
   trustsIndexSums: boolean;
+  /** The queue that ends a stretch of operations that never stall, and holds what is inside while the rest does. */
+  clusterExitCycles: number;
   /** The stages of a RAM's load and store. */
   ram: { load: number; store: number };
   /** The same on a cycle of dependences, where newer releases strip the ports of their registers. */
   criticalRam: { load: number; store: number };
+  /** Of an access through the arbiter of a RAM with too few ports, where that takes longer. */
+  arbitratedRamLatency: number | undefined;
   /** Whether RAM blocks run at twice the kernel clock, for four ports, without being asked to. */
   doublePumps: boolean;
   /** Whether any bits of an address can choose the bank, and not only the lowest. */
   banksOnHighBits: boolean;
+  /** Whether loops that never overlap use the same ports of a RAM, and a RAM that is still short of them gets banks. */
+  sharesPorts: boolean;
+  /** Whether only two work-groups are let in when work-items can reach a barrier out of order. */
+  limitsUnorderedGroups: boolean;
   /** Copies of an array that is declared in an outer loop, or undefined for one more than it has inner loops. */
   privateCopies: number | undefined;
 }
@@ -58,10 +66,14 @@ export function pipeliningRulesOf(family: FpgaFamily, release: number): Pipelini
     copyGuardCycles: isStratix10 ? 1 : 0,
     separatesGuardedStores: release >= 16,
     trustsIndexSums: hasNewLlvm,
-    ram: isStratix10 ? { load: 5, store: 1 } : REGISTERED_RAM,
+    clusterExitCycles: isStratix10 ? 10 : 5,
+    ram: release >= 17 ? { load: isStratix10 ? 4 : 3, store: 1 } : REGISTERED_RAM,
+    arbitratedRamLatency: release >= 16 ? 31 : undefined,
     criticalRam: release >= 17 ? UNREGISTERED_RAM : REGISTERED_RAM,
     doublePumps: !isStratix10,
-    banksOnHighBits: release >= 17,
+    banksOnHighBits: hasNewLlvm && release >= 19,
+    sharesPorts: release >= 17,
+    limitsUnorderedGroups: release < 17,
     privateCopies: hasNewLlvm ? undefined : 16,
   };
 }

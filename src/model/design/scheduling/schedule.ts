@@ -18,9 +18,11 @@ export interface Schedule {
 
 /** The registers that merge a region's inputs and steer its outputs. An empty block has these in the vendor's reports. */
 const REGION_CYCLES = 2;
+/** A region with less work than this gets no queue at its end. */
+const MIN_CLUSTER_CYCLES = 2;
 
 export function schedulePipeline(context: KernelContext, latencies: Latencies): Schedule {
-  const { graph, accesses } = context;
+  const { graph, accesses, forms, rules } = context;
   const schedule: Schedule = { ready: [], starts: new Map(), ends: new Map(), depth: 0 };
   const accessesOf = groupBy(accesses, ({ leader }) => leader);
   const storeOrder = findStoreOrder(context);
@@ -35,7 +37,10 @@ export function schedulePipeline(context: KernelContext, latencies: Latencies): 
       region = graph.regions[instruction.index];
       const own = latencies.of(instruction);
       const readyOf = (input: Value): number =>
-        Math.max(regionStart, input.kind === 'instruction' ? (schedule.ready[input.index] ?? 0) : 0);
+        Math.max(
+          regionStart,
+          input.kind === 'instruction' && !forms.isMovedUp(input) ? (schedule.ready[input.index] ?? 0) : 0,
+        );
       const choosers = instruction.op === 'phi' && !graph.carryingLoop(instruction) ? graph.controllersOf(block) : [];
       let time =
         trees.readyOf(instruction, readyOf) ??
@@ -56,6 +61,9 @@ export function schedulePipeline(context: KernelContext, latencies: Latencies): 
       }
       schedule.ready[instruction.index] = time;
       schedule.depth = Math.max(schedule.depth, time);
+      const next = graph.instructions[graph.positions[instruction.index] + 1];
+      const endsCluster = graph.regions[next?.index] !== region && schedule.depth >= regionStart + MIN_CLUSTER_CYCLES;
+      if (endsCluster) schedule.depth += rules.clusterExitCycles;
     }
     schedule.ends.set(block, schedule.depth);
   }
