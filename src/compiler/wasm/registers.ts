@@ -1,6 +1,9 @@
+import type { ControlFlow } from '../ir/control-flow.js';
 import { alignUp } from '../ir/layout.js';
 import { type Node, phiInputs, type ScalarBlock, type ScalarKernel } from '../lower/scalar-ir.js';
 import type { Code, ValueType } from './code.js';
+import { liveRanges } from './live-ranges.js';
+import type { ProgramPoint } from './structure.js';
 
 const SIZES: Record<ValueType, number> = { i32: 4, f32: 4, i64: 8, f64: 8, v128: 16 };
 
@@ -27,7 +30,7 @@ export class Registers {
 
   constructor(
     private readonly code: Code,
-    kernel: ScalarKernel,
+    private readonly kernel: ScalarKernel,
     private readonly representation: Representation,
   ) {
     const lastUsers = new Map<Node, Node | undefined>();
@@ -46,6 +49,29 @@ export class Registers {
     if (kernel.resumeBlocks.length > 1) this.findLiveValues();
   }
 
+  /**
+   * Lets values that outlive their block share locals, by linear scan. The engine copies the state of every local at
+   * every branch, so without this its time grows with the square of an unrolled conditional's length.
+   */
+  shareLocals(places: readonly ProgramPoint[], flow: ControlFlow<ScalarBlock>): void {
+    const shortLived = new Set([...this.dying.values()].flat());
+    const nodes = this.kernel.blocks
+      .flatMap(({ phis, nodes }) => [...phis, ...nodes])
+      .filter((node) => !shortLived.has(node));
+    const uses = new Map(nodes.map((node) => [node, this.distantUses.get(node) ?? []]));
+    const free = new Map<ValueType, number[]>();
+    const ending = new Map<number, Node[]>();
+    let reached = 0;
+    for (const { node, start, end } of liveRanges(uses, places, flow)) {
+      for (; reached < start; reached++) for (const ended of ending.get(reached) ?? []) this.giveBack(ended, free);
+      this.assigned.set(
+        node,
+        this.representation.typesOf(node).map((type) => free.get(type)?.pop() ?? this.code.local(type)),
+      );
+      append(ending, end, node);
+    }
+  }
+
   of(node: Node): number[] {
     let locals = this.assigned.get(node);
     if (!locals) {
@@ -60,10 +86,7 @@ export class Registers {
 
   /** Call once a node's code is written. */
   release(user: Node): void {
-    for (const node of this.dying.get(user) ?? []) {
-      const types = this.representation.typesOf(node);
-      for (const [part, local] of (this.assigned.get(node) ?? []).entries()) append(this.spare, types[part], local);
-    }
+    for (const node of this.dying.get(user) ?? []) this.giveBack(node, this.spare);
   }
 
   save(block: ScalarBlock, frame: number, start: number): void {
@@ -82,6 +105,11 @@ export class Registers {
         .access(`${type}.load`, start + offset)
         .set(local),
     );
+  }
+
+  private giveBack(node: Node, pool: Map<ValueType, number[]>): void {
+    const types = this.representation.typesOf(node);
+    for (const [part, local] of (this.assigned.get(node) ?? []).entries()) append(pool, types[part], local);
   }
 
   private forEachSaved(block: ScalarBlock, visit: (local: number, type: ValueType, offset: number) => void): void {
