@@ -4,12 +4,13 @@ import { checkChannelRules } from './channels/rules.js';
 import { CompileError, diagnostic } from './compile-error.js';
 import { nameUnsupportedFeatures } from './dialect/unsupported.js';
 import { IrError } from './ir/ir-error.js';
+import { withTables } from './ir/notes.js';
 import type { Program } from './ir/types.js';
 import { findLibraries } from './libraries/library-file.js';
 import { link } from './optimise/link.js';
 import { optimise } from './optimise/optimise.js';
 import { BuildLog } from './source/build-log.js';
-import { type CompileRequest, translate } from './source/translate.js';
+import { type CompileRequest, translate, translateWithoutTables } from './source/translate.js';
 
 export { CompileError } from './compile-error.js';
 export type { CompileRequest } from './source/translate.js';
@@ -23,9 +24,10 @@ export interface Compiled {
 /** Builds a whole program, for `readProgram`. Throws `CompileError`. */
 export function compile(request: CompileRequest): Compiled {
   const { options = parseBuildOptions() } = request;
-  return logged(options, (log) =>
-    finish(link([translate(request, options, log), ...findLibraries(options)]), log, request.maxUnrolledSize),
-  );
+  return logged(options, (log) => {
+    const { ir, contents } = translateWithoutTables(request, options, log);
+    return withTables(finish(link([ir, ...findLibraries(options)]), log, request.maxUnrolledSize), contents);
+  });
 }
 
 /** Compiles one part of a program, for `linkObjects`. */

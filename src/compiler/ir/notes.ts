@@ -22,7 +22,11 @@ export interface Notes {
   lists: AttributeList[];
   /** Where each loop with pragmas starts, and its position in `lists`, for when the optimiser drops its metadata. */
   loops: [place: string, list: number][];
+  tables?: TableContents;
 }
+
+/** The bytes of large tables, which are zeros in the IR, by their names there. */
+export type TableContents = [name: string, base64: string][];
 
 /** A private variable's name in the IR has this and a position in `Notes.lists` appended. */
 export const PRIVATE_NOTE = '.note';
@@ -34,6 +38,10 @@ export const RTL_PREFIX = 'rtl.';
 
 export function withNotes(ir: string, notes: Notes): string {
   return `${HEADING}${JSON.stringify(notes)}\n${ir}`;
+}
+
+export function withTables(ir: string, tables: TableContents): string {
+  return tables.length === 0 ? ir : withNotes(ir.slice(ir.indexOf('\n') + 1), { ...readNotes(ir), tables });
 }
 
 export function readNotes(ir: string): Notes {

@@ -1,4 +1,5 @@
 import { IrError } from './ir-error.js';
+import { sizeOf } from './layout.js';
 import { readNotes } from './notes.js';
 import { attachRtlModels, readKernel } from './text/kernel-reader.js';
 import { Metadata } from './text/metadata.js';
@@ -28,6 +29,11 @@ function read(ir: string): Program {
   // A channel is part of the design even when no kernel uses it.
   for (const { name, attributes } of notes.variables) {
     if (module.globals.has(name) && attributes.some(([attribute]) => attribute === 'channel')) variables.variable(name);
+  }
+  for (const [name, base64] of notes.tables ?? []) {
+    const table = variables.variable(name);
+    table.contents = Buffer.from(base64, 'base64');
+    if (table.contents.length !== sizeOf(table.type)) throw new IrError(`the table '${name}' has the wrong size`);
   }
   return { kernels, variables: variables.used };
 }

@@ -44,6 +44,8 @@ export interface Variable {
   type: Type;
   alignment: number;
   initializer?: Constant;
+  /** A large table's bytes, in place of its initializer. */
+  contents?: Uint8Array;
   attributes: Attributes;
   channel?: ChannelDeclaration;
   location?: SourceLocation;

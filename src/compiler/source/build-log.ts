@@ -38,6 +38,10 @@ export class BuildLog {
     }
   }
 
+  append(other: BuildLog): void {
+    this.collected += other.collected;
+  }
+
   warn(text: string, location?: SourceLocation): void {
     if (this.silent) return;
     if (this.options.flags.has('Werror')) throw CompileError.saying(`${text} [-Werror]`, location);

@@ -11,7 +11,9 @@ import { narrowLongLong } from '../dialect/long-long.js';
 import { rewritePipes } from '../dialect/pipes.js';
 import { rewritePragmas } from '../dialect/pragmas.js';
 import { preludeFor } from '../dialect/prelude.js';
-import type { BuildLog } from './build-log.js';
+import type { TableContents } from '../ir/notes.js';
+import { BuildLog } from './build-log.js';
+import { convertTables, liftTables } from './large-tables.js';
 import { SourceFiles } from './source-files.js';
 import { type ByteText, toBytes, toByteText } from './text.js';
 import { layOut, readPreprocessed } from './tokens.js';
@@ -59,9 +61,38 @@ export interface CompileRequest {
 
 /** OpenCL C in the vendor's dialect to unoptimised IR. */
 export function translate(request: CompileRequest, options: BuildOptions, log: BuildLog): string {
-  const { source, fileName = 'source.cl', headers = {} } = request;
-  const files = new SourceFiles(fileName, source, options.includeFolders, headers);
-  const preprocessed = preprocess(files, request, options, log);
+  return toIr(preprocess(request, options, log), options, log);
+}
+
+/** The same, with the contents of large tables apart from the IR. */
+export function translateWithoutTables(
+  request: CompileRequest,
+  options: BuildOptions,
+  log: BuildLog,
+): { ir: string; contents: TableContents } {
+  const preprocessed = preprocess(request, options, log);
+  const { source, tables } = liftTables(preprocessed);
+  if (tables.length > 0) {
+    const trialLog = Object.assign(new BuildLog(options), { userLines: log.userLines });
+    const settings = {
+      isSinglePrecision: options.flags.has('cl-single-precision-constant'),
+      mayBeBool: /\bbool\b/.test(source),
+    };
+    try {
+      const converted = convertTables(toIr(source, options, trialLog), tables, settings);
+      if (converted) {
+        log.append(trialLog);
+        return converted;
+      }
+    } catch (error) {
+      // The program may need a table's values while compiling, and otherwise the error comes again.
+      if (!(error instanceof CompileError)) throw error;
+    }
+  }
+  return { ir: toIr(preprocessed, options, log), contents: [] };
+}
+
+function toIr(preprocessed: ByteText, options: BuildOptions, log: BuildLog): string {
   const encoder = new AnnotationEncoder(preprocessed);
   const written = rewriteFunctionVariables(
     rewritePipes(rewriteApInts(narrowLongLong(readPreprocessed(preprocessed, log.userLines)))),
@@ -117,7 +148,9 @@ function languageCommand(options: BuildOptions): string[] {
   ];
 }
 
-function preprocess(files: SourceFiles, request: CompileRequest, options: BuildOptions, log: BuildLog): ByteText {
+function preprocess(request: CompileRequest, options: BuildOptions, log: BuildLog): ByteText {
+  const { source, fileName = 'source.cl', headers = {} } = request;
+  const files = new SourceFiles(fileName, source, options.includeFolders, headers);
   for (;;) {
     const tree = files.forClang();
     log.userLines = files.lines();

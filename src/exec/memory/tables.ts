@@ -16,7 +16,8 @@ export class Tables {
     if (!storage) {
       storage = new Storage(sizeOf(variable.type));
       this.stored.set(variable, storage);
-      if (variable.initializer) this.write(storage.bytes, 0, variable.initializer);
+      if (variable.contents) storage.bytes.set(variable.contents);
+      else if (variable.initializer) this.write(storage.bytes, 0, variable.initializer);
     }
     return storage.address;
   }

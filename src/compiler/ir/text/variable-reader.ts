@@ -57,6 +57,7 @@ export class VariableReader implements Scope {
     const cursor = new Cursor(definition);
     while (!['addrspace', 'global', 'constant'].includes(cursor.peek())) cursor.next();
     const space = readAddressSpace(cursor);
+    cursor.accept('externally_initialized');
     cursor.next();
     const type = this.values.types.read(cursor);
     const note = this.notes.get(name);
