@@ -6,6 +6,8 @@ import {
   resourceSection,
 } from '../diagnostics/explain/design-sections.js';
 import { describeLaunch, launchSections } from '../diagnostics/explain/launch-sections.js';
+import { listingSections } from '../diagnostics/explain/listing.js';
+import { textOf } from '../diagnostics/source-files.js';
 import type { KernelSummary } from '../diagnostics/types.js';
 import type { FileExplanation } from '../explore/types.js';
 import { formatSection, wrap } from './output.js';
@@ -14,7 +16,9 @@ const INDENT = '  ';
 
 function kernelText(kernel: KernelSummary, result: FileExplanation): string[] {
   const { name, launch } = kernel;
-  const hardware = hardwareSections(kernel, result).map((section) => formatSection(section, INDENT));
+  const hardware = [...hardwareSections(kernel, result), ...listingSections(kernel, textOf)].map((section) =>
+    formatSection(section, INDENT),
+  );
   const parts = [`Kernel ${name}: ${describeKernel(kernel, result)}`, ...hardware];
   if (!launch) return parts;
   const given = result.arguments[name].join(', ') || 'none';
@@ -22,7 +26,7 @@ function kernelText(kernel: KernelSummary, result: FileExplanation): string[] {
   return [
     ...parts,
     heading,
-    ...launchSections(launch, result.boardKind).map((section) => formatSection(section, INDENT)),
+    ...launchSections(launch, kernel.advice, result.boardKind).map((section) => formatSection(section, INDENT)),
   ];
 }
 

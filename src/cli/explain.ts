@@ -4,7 +4,7 @@ import type { RunData } from '../diagnostics/report/data.js';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
 import type { SyntheticRequest } from '../explore/request.js';
-import { failureData, runSyntheticLaunch, type SyntheticLaunch } from '../explore/synthetic-launch.js';
+import { runDataOf, runSyntheticLaunch, type SyntheticLaunch } from '../explore/synthetic-launch.js';
 import { explanationText } from './explain-text.js';
 import { addLaunchOptions, commandRequest, failureText, type LaunchOptions, parseSizes } from './launch-options.js';
 import { print } from './output.js';
@@ -22,7 +22,7 @@ function run(request: SyntheticRequest, options: ExplainOptions): SyntheticLaunc
   try {
     return runSyntheticLaunch(request);
   } catch (cause) {
-    writeExplanation(request, options.report, failureData(request, failureText(cause)));
+    writeExplanation(request, options.report, runDataOf(request, { failure: failureText(cause) }));
     throw new Error(failureText(cause), { cause });
   }
 }

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 
-const COMMANDS = ['threads', 'boards', 'info', 'aoc', 'explain', 'run', 'sweep', 'compare'];
+const COMMANDS = ['threads', 'boards', 'info', 'aoc', 'explain', 'run', 'sweep', 'tune', 'compare'];
 
 async function buildProgram(requested: string | undefined): Promise<Command> {
   const { version, description } = createRequire(import.meta.url)('fpgacl/package.json');

@@ -1,6 +1,7 @@
 import Table from 'cli-table3';
 import { cellText, holdsFigures, type Section } from '../diagnostics/section.js';
 import { lineWidth, wrap } from '../diagnostics/wrap.js';
+import { maxOf } from '../support/collections.js';
 
 export { wrap };
 
@@ -32,7 +33,21 @@ export function table(head: string[], rows: Cell[][], indent = ''): string {
     .join('\n');
 }
 
-export function formatSection({ head, rows, notes }: Section, indent = ''): string {
+/** Figures, and then the code, which is cut and not wrapped. */
+function listing(rows: string[][], indent: string): string {
+  const widths = rows[0].map((_, column) => maxOf(rows, (row) => row[column].length));
+  const lines = rows.map(
+    (row) =>
+      indent +
+      row.map((text, column) => (column < row.length - 1 ? text.padStart(widths[column]) : text)).join(' '.repeat(GAP)),
+  );
+  return lines
+    .map((line) => (line.length > lineWidth() ? `${line.slice(0, lineWidth() - 3)}...` : line.trimEnd()))
+    .join('\n');
+}
+
+export function formatSection({ head, rows, notes, isListing }: Section, indent = ''): string {
+  if (isListing) return listing([head, ...rows.map((row) => row.map(cellText))], indent);
   const remarks = notes.map((note) => wrap(note, indent, `${indent}  `));
   return [
     table(

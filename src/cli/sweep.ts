@@ -7,7 +7,7 @@ import { describeRange } from '../diagnostics/explain/launch-sections.js';
 import { renderHtml } from '../diagnostics/report/html.js';
 import { requireWritable } from '../diagnostics/writable.js';
 import type { SyntheticRequest } from '../explore/request.js';
-import { failureData, guessesFor } from '../explore/synthetic-launch.js';
+import { guessesFor, type Outcome, runDataOf } from '../explore/synthetic-launch.js';
 import {
   addLaunchOptions,
   collectAssignment,
@@ -17,8 +17,9 @@ import {
   wholeNumber,
 } from './launch-options.js';
 import { formatSection, print, wrap } from './output.js';
+import { progressMeter } from './progress.js';
 import { type Axis, axisOf, combine } from './sweeping/points.js';
-import { runAll } from './sweeping/pool.js';
+import { VariantPool } from './sweeping/pool.js';
 import { type Row, recordOf, rowsOf, sweepAnswers, sweepSection, variantName } from './sweeping/rows.js';
 
 interface SweepOptions extends LaunchOptions {
@@ -91,6 +92,34 @@ function csvOf(records: object[]): string {
   return stringify(records, { header: true, cast: { string: cell } });
 }
 
+/** One at a time until a variant has run, and then the rest at once, each compared with that one's output. */
+async function runAll(requests: SyntheticRequest[], jobs: number): Promise<Outcome[]> {
+  const pool = new VariantPool(jobs);
+  const showProgress = progressMeter('sweep');
+  let done = 0;
+  const run = async (request: SyntheticRequest): Promise<Outcome> => {
+    const outcome = (await pool.run(request)) as Outcome;
+    showProgress(`${++done} of ${requests.length} variants done`, done === requests.length);
+    return outcome;
+  };
+  try {
+    showProgress(`0 of ${requests.length} variants done`);
+    const first: Outcome[] = [];
+    let expected: SyntheticRequest['expected'];
+    while (!expected && first.length < requests.length) {
+      const outcome = await run({ ...requests[first.length], withOutputs: true });
+      expected = 'outputs' in outcome ? outcome.outputs : undefined;
+      first.push(outcome);
+    }
+    return [
+      ...first,
+      ...(await Promise.all(requests.slice(first.length).map((request) => run({ ...request, expected })))),
+    ];
+  } finally {
+    await pool.close();
+  }
+}
+
 async function sweep(words: string[], options: SweepOptions): Promise<void> {
   requireWritable(options.report);
   const request = commandRequest(words, options, undefined, true);
@@ -114,9 +143,7 @@ async function sweep(words: string[], options: SweepOptions): Promise<void> {
   else print(options, records, () => `${wrap(title)}\n\n${formatSection(section)}`);
   if (!options.report) return;
   const runs = outcomes.map((outcome, at) => ({
-    ...('runData' in outcome && outcome.runData
-      ? outcome.runData
-      : failureData(requests[at], 'failure' in outcome ? outcome.failure : '')),
+    ...runDataOf(requests[at], outcome),
     name: variantName(axes, rows[at]),
   }));
   writeFileSync(options.report, renderHtml({ title, answers: sweepAnswers(axes, rows), overview: [section], runs }));

@@ -11,6 +11,8 @@ export interface Section {
   notes: string[];
   /** In a report's overview: each row opens the run of its own index. */
   opensRuns?: boolean;
+  /** The last column is source code, which keeps its spaces. */
+  isListing?: boolean;
   /** The row to draw the eye to. */
   marked?: number;
 }

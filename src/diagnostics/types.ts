@@ -335,6 +335,22 @@ export interface MemorySummary {
   location: SourceLocation | undefined;
 }
 
+export interface Advice {
+  /** A `setting` is a qualifier, pragma or attribute that `fpgacl tune` tries. A `rewrite` changes the kernel or host. */
+  kind: 'setting' | 'rewrite';
+  text: string;
+}
+
+/** What one line of the source costs. */
+export interface LineSummary {
+  file: string;
+  line: number;
+  /** In all compute units. */
+  area: Area;
+  /** The largest II of a loop that starts here. */
+  ii: number | undefined;
+}
+
 export interface KernelSummary {
   name: string;
   location: SourceLocation | undefined;
@@ -351,7 +367,10 @@ export interface KernelSummary {
   loops: LoopSummary[];
   ports: PortSummary[];
   memories: MemorySummary[];
+  lines: LineSummary[];
   launch: ExplainedLaunch | undefined;
+  /** What to try against the launch's bottleneck, first things first. */
+  advice: Advice[];
 }
 
 /** What was built and how it was used. */

@@ -36,16 +36,22 @@ export function chosenKernels({ file, program }: Compilation, { kernel }: Synthe
   throw new Error(names ? `${file} has no kernel named '${kernel}', only ${names}` : `${file} has no kernels`);
 }
 
+export function readSource({ file, source }: SyntheticRequest): Buffer {
+  if (source) return Buffer.from(source);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error(`there is no file named '${file}'`);
+  return readFileSync(file);
+}
+
 function compileRequest(request: SyntheticRequest): Compilation {
   const { file } = request;
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error(`there is no file named '${file}'`);
+  const written = readSource(request);
   const board = loadBoard(request.board);
   const options = parseBuildOptions(request.buildOptions);
   const compileSource = (source: Buffer): Compilation => {
     const { ir, log } = compile({ source, fileName: file, options, ...targetOf(board, options) });
     return { file, board, source, program: readProgram(ir), log };
   };
-  const plain = compileSource(readFileSync(file));
+  const plain = compileSource(written);
   const kernels = chosenKernels(plain, request);
   const { unroll = 1 } = request;
   return unroll > 1 ? compileSource(withUnrolling(plain.source, file, kernels, unroll)) : plain;

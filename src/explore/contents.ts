@@ -3,7 +3,7 @@ import { Float16Array } from '@petamoriken/float16';
 import type { Parameter } from '../compiler/ir/types.js';
 import type { Contents } from './request.js';
 
-const ARRAYS = {
+export const ARRAYS = {
   char: Int8Array,
   uchar: Uint8Array,
   short: Int16Array,

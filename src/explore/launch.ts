@@ -1,9 +1,20 @@
+import { checked } from '../api/arguments.js';
 import * as cl from '../api/calls.js';
-import { CL_MEM_READ_WRITE, CL_QUEUE_PROFILING_ENABLE } from '../api/constants.js';
+import { CL_MEM_READ_WRITE, CL_MEM_SIZE, CL_QUEUE_PROFILING_ENABLE } from '../api/constants.js';
 import { KernelFault } from '../exec/errors.js';
 import { CLError } from '../runtime/error.js';
-import type { CLContext, CLDevice, CLEvent, CLKernel, CLProgram, CLQueue, KernelArgument } from '../runtime/handles.js';
+import type {
+  CLBuffer,
+  CLContext,
+  CLDevice,
+  CLEvent,
+  CLKernel,
+  CLProgram,
+  CLQueue,
+  KernelArgument,
+} from '../runtime/handles.js';
 import { elementOf, makeContents } from './contents.js';
+import type { Output } from './outputs.js';
 import type { ArgumentPlan, LaunchPlan } from './plan.js';
 
 const MAX_GUESS_BYTES = 2 ** 30;
@@ -29,29 +40,48 @@ function makeArgument(
   return buffer;
 }
 
-/** Runs the launches one after another, or all at once if channels join them. Gives their events. */
+export interface Launches {
+  events: CLEvent[];
+  /** Reads back each buffer that a kernel may have written. */
+  readOutputs(): Output[];
+}
+
+/** In shared memory, so that every worker can compare with it and none needs a copy. */
+function readOutput(queue: CLQueue, name: string, { parameter }: ArgumentPlan, buffer: CLBuffer): Output {
+  const bytes = new Uint8Array(new SharedArrayBuffer(cl.clGetMemObjectInfo(buffer, CL_MEM_SIZE)));
+  cl.clEnqueueReadBuffer(queue, buffer, true, 0, bytes.length, bytes);
+  return { name: `${name}.${parameter.name}`, scalar: elementOf(parameter).scalar, bytes };
+}
+
+/** Runs the launches one after another, or all at once if channels join them. */
 export function launchAll(
   { context, device, program }: LaunchTarget,
   plans: LaunchPlan[],
   together: boolean,
-): CLEvent[] {
+): Launches {
+  const readers: (() => Output)[] = [];
   const prepare = (plan: LaunchPlan): { plan: LaunchPlan; queue: CLQueue; kernel: CLKernel } => {
     const queue = cl.clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
     const kernel = cl.clCreateKernel(program, plan.kernel);
     for (const argument of plan.arguments) {
-      cl.clSetKernelArg(kernel, argument.parameter.index, makeArgument(argument, context, queue));
+      const { index, passing } = argument.parameter;
+      const value = makeArgument(argument, context, queue);
+      cl.clSetKernelArg(kernel, index, value);
+      const isWritten = passing === 'buffer' && checked('kernel', kernel).definition.parameters?.[index].use?.writes;
+      if (isWritten) readers.push(() => readOutput(queue, plan.kernel, argument, value as CLBuffer));
     }
     return { plan, queue, kernel };
   };
-  return (together && plans.length > 0 ? [plans] : plans.map((plan) => [plan])).flatMap((batch) => {
-    const events = batch
+  const events = (together && plans.length > 0 ? [plans] : plans.map((plan) => [plan])).flatMap((batch) => {
+    const started = batch
       .map(prepare)
       .map(({ plan: { global, local, offset }, queue, kernel }) =>
         cl.clEnqueueNDRangeKernel(queue, kernel, global.length, offset ?? null, global, local),
       );
-    cl.clWaitForEvents(events);
-    return events;
+    cl.clWaitForEvents(started);
+    return started;
   });
+  return { events, readOutputs: () => readers.map((read) => read()) };
 }
 
 export function faultOf(error: unknown): KernelFault | undefined {

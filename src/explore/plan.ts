@@ -46,7 +46,8 @@ export function chooseRange(design: KernelDesign, request: SyntheticRequest): { 
   const { kernel } = design;
   if (design.style === 'single-work-item') return { global: [1], local: [1] };
   const global = request.global ?? request.sizes?.get(kernel.name) ?? defaultGlobalSize(kernel, request.local);
-  const local = request.local ?? defaultLocalSize(kernel, global, design.maxGroupSize);
+  const local =
+    request.locals?.get(kernel.name) ?? request.local ?? defaultLocalSize(kernel, global, design.maxGroupSize);
   if (local.length !== global.length) {
     throw new Error(
       `the local size ${local.join('x')} and the global size ${global.join('x')} must have the same number of dimensions`,
@@ -113,6 +114,16 @@ export function planLaunches(designs: KernelDesign[], request: SyntheticRequest,
       arguments: planArguments(design, request, sizes, local),
     };
   });
+}
+
+/** By `kernel.name`, the elements in each buffer. */
+export function bufferLengths(plans: LaunchPlan[]): Map<string, number> {
+  const entries = plans.flatMap(({ kernel, arguments: all }) =>
+    all.flatMap(({ parameter, length }) =>
+      parameter.passing === 'buffer' ? [[`${kernel}.${parameter.name}`, length] as const] : [],
+    ),
+  );
+  return new Map(entries);
 }
 
 /** Such as `n = 4096` and `x[4096] = random`. */

@@ -1,5 +1,6 @@
 import { DEFAULT_BOARD } from '../boards/catalog.js';
 import { parseBuildOptions } from '../compiler/build-options.js';
+import type { Output } from './outputs.js';
 import type { ExplainOptions } from './types.js';
 
 /** Changes that a sweep makes to the kernels. What is left out stays as the source has it. */
@@ -11,6 +12,8 @@ export type Contents = string | Uint8Array;
 /** One build of a kernel file, and perhaps a launch without a host. Plain data, so that a worker can be given it. */
 export interface SyntheticRequest extends Variant {
   file: string;
+  /** In place of the file's contents. */
+  source?: Uint8Array;
   board: string;
   buildOptions: string | readonly string[];
   kernel?: string;
@@ -25,6 +28,12 @@ export interface SyntheticRequest extends Variant {
   sizes?: Map<string, number[]>;
   /** By `kernel.name`, in place of a guess at a scalar. */
   guessed?: Map<string, Contents>;
+  /** By kernel, in place of `local`. */
+  locals?: Map<string, number[]>;
+  /** Whether to give back what the kernels wrote. */
+  withOutputs?: boolean;
+  /** What to compare that with. */
+  expected?: readonly Output[];
   /** Whether to gather what the HTML report shows. */
   withReport?: boolean;
   threads?: number;

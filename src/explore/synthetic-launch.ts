@@ -13,14 +13,23 @@ import { CLError } from '../runtime/error.js';
 import { buildRequest, chosenKernels, type SyntheticBuild } from './build.js';
 import { dimensionsUsed } from './kernel-shape.js';
 import { adjustAfter, faultOf, launchAll } from './launch.js';
-import { checkArgumentNames, describeArguments, type LaunchPlan, planLaunches } from './plan.js';
+import { compareOutputs, type Output, type OutputComparison } from './outputs.js';
+import { bufferLengths, checkArgumentNames, describeArguments, type LaunchPlan, planLaunches } from './plan.js';
 import type { SyntheticRequest } from './request.js';
 import type { FileExplanation } from './types.js';
 
 export interface SyntheticLaunch {
   result: FileExplanation;
   runData: RunData | undefined;
+  /** These two are given `withOutputs`. The lengths are those that the buffers grew to, by `kernel.name`. */
+  outputs?: Output[];
+  lengths?: Map<string, number>;
+  /** With the request's `expected`. */
+  comparison?: OutputComparison;
 }
+
+/** A variant that cannot be built or launched is a result like any other. */
+export type Outcome = SyntheticLaunch | { failure: string };
 
 /** A launch failed, perhaps because of what was made up for it. The message lists its range and arguments. */
 export class LaunchError extends Error {}
@@ -50,7 +59,7 @@ function attempt(
     const options = optionsText(request.buildOptions);
     const source = build.source.toString();
     const program = programFromIr(context, { program: build.program, source, sourceName: build.file, options });
-    const events = launchAll({ context, device, program }, plans, usesChannels);
+    const { events, readOutputs } = launchAll({ context, device, program }, plans, usesChannels);
     const starts = events.map((event) => cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START));
     const ends = events.map((event) => cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END));
     const totalNs = usesChannels
@@ -64,7 +73,9 @@ function attempt(
       arguments: Object.fromEntries(plans.map((plan) => [plan.kernel, describeArguments(plan)])),
       durationNs: plans.length > 0 ? totalNs : undefined,
     };
-    return { result, runData: request.withReport ? dataOfRun(diagnostics, build.file, true) : undefined };
+    const runData = request.withReport ? dataOfRun(diagnostics, build.file, true) : undefined;
+    if (request.withOutputs) return { result, runData, outputs: readOutputs(), lengths: bufferLengths(plans) };
+    return { result, runData, comparison: request.expected && compareOutputs(request.expected, readOutputs()) };
   } finally {
     runtime.dispose();
   }
@@ -102,7 +113,7 @@ function attemptUntilSized(
 }
 
 /** A kernel that uses channels is launched together with every other that does. */
-function planSyntheticLaunch(
+export function planSyntheticLaunch(
   build: SyntheticBuild,
   request: SyntheticRequest,
 ): { plans: LaunchPlan[]; usesChannels: boolean } {
@@ -146,9 +157,15 @@ export function runSyntheticLaunch(request: SyntheticRequest): SyntheticLaunch {
   return attemptUntilSized(build, request, plans, usesChannels);
 }
 
-/** The report's page for a request that threw. */
-export function failureData({ file }: SyntheticRequest, message: string): RunData {
-  return dataOfFailure(message, { source: textOf(file), sourceName: file, file });
+/** The report's page for a variant, whether or not it ran. */
+export function runDataOf({ file, source }: SyntheticRequest, outcome: Outcome | undefined): RunData {
+  if (outcome && 'runData' in outcome && outcome.runData) return outcome.runData;
+  const text = source ? new TextDecoder().decode(source) : textOf(file);
+  return dataOfFailure(outcome && 'failure' in outcome ? outcome.failure : '', {
+    source: text,
+    sourceName: file,
+    file,
+  });
 }
 
 /** The sizes and scalars that the request leads to. A sweep gives them to every variant, so that all do the same work. */

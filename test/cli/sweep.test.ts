@@ -23,7 +23,7 @@ describe('fpgacl sweep', () => {
       fpgacl('sweep', ...ADD, '--define', 'UNITS=1,4', '--csv', '--jobs', jobs),
     );
     assert.equal(one.stdout, two.stdout);
-    assert.match(one.stdout, /^UNITS,status,durationNs,.*\n1,ok,\d+,.*\n4,ok,\d+,.*1 of 4 units busy\n$/);
+    assert.match(one.stdout, /^UNITS,status,durationNs,.*\n1,ok,\d+,.*\n4,ok,\d+,.*1 of 4 units busy,same\n$/);
     assert.match(one.stderr, /2 of 2 variants done/);
   });
 
@@ -35,6 +35,18 @@ describe('fpgacl sweep', () => {
   it('unrolls innermost loops, and names the fastest variant', () => {
     const words = [kernelFile('typical.cl'), '--kernel', 'total', '--global', '65536', '-fp-relaxed'];
     assert.match(fpgacl('sweep', ...words, '--unroll', '1,4').stdout, /^Fastest: Unroll 4, at /m);
+  });
+
+  it('compares outputs with the first, and never lets one that differs win', () => {
+    const words = [kernelFile('tunable.cl'), '--kernel', 'series', '--global', '4096', '--define', 'TERMS=16,16u,12,1'];
+    const rows = fpgaclJson('sweep', ...words);
+    assert.deepEqual(
+      rows.map(({ output }) => output),
+      ['same', 'same', 'close', 'differs'],
+    );
+    assert.match(rows[3].note, /series\.out\[0\] is [\d.]+, not [\d.]+/);
+    assert.ok(rows[3].speedup > rows[2].speedup);
+    assert.match(fpgacl('sweep', ...words).stdout, /^Fastest: TERMS 12, .*leaves out 1 variant/m);
   });
 
   it('fails when there is nothing to vary, or no variant can run', () => {

@@ -1,42 +1,41 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { SyntheticRequest } from '../../explore/request.js';
-import type { Outcome } from './worker.js';
+import type { Outcome } from '../../explore/synthetic-launch.js';
 
-const LOG_INTERVAL_MS = 2000;
+/** Builds and launches variants on worker threads, in the order asked. A worker lasts, as its compiler is slow to start. */
+export class VariantPool {
+  private readonly workers: Worker[] = [];
+  private readonly idle: Worker[] = [];
+  private readonly waiting: ((worker: Worker) => void)[] = [];
 
-/** One line that is rewritten on a terminal, and a line now and then in a log. */
-function progressMeter(total: number): (done: number) => void {
-  let loggedAt = Number.NEGATIVE_INFINITY;
-  return (done) => {
-    const text = `fpgacl sweep: ${done} of ${total} variants done`;
-    if (process.stderr.isTTY) {
-      process.stderr.write(`\r\x1b[K${done < total ? text : ''}`);
-    } else if (done === total || performance.now() - loggedAt > LOG_INTERVAL_MS) {
-      loggedAt = performance.now();
-      console.error(text);
+  constructor(private readonly jobs: number) {}
+
+  /** Gives undefined if the request is no longer wanted when its turn comes. */
+  async run(request: SyntheticRequest, isWanted = (): boolean => true): Promise<Outcome | undefined> {
+    const worker = await this.take();
+    try {
+      if (!isWanted()) return undefined;
+      const busy = this.workers.length - this.idle.length + this.waiting.length;
+      worker.postMessage({ ...request, threads: Math.max(1, Math.floor(this.jobs / busy)) });
+      return (await once(worker, 'message'))[0];
+    } finally {
+      const next = this.waiting.shift();
+      if (next) next(worker);
+      else this.idle.push(worker);
     }
-  };
-}
+  }
 
-/** Runs the requests on worker threads. The outcomes are in the order of the requests. */
-export async function runAll(requests: SyntheticRequest[], jobs: number): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
-  const waiting = requests.entries();
-  const workers = Math.min(jobs, requests.length);
-  const threads = Math.floor(jobs / workers);
-  const showProgress = progressMeter(requests.length);
-  let done = 0;
-  const work = async (): Promise<void> => {
-    const worker = new Worker(new URL('./worker.js', import.meta.url));
-    for (const [position, request] of waiting) {
-      worker.postMessage({ ...request, threads });
-      [outcomes[position]] = await once(worker, 'message');
-      showProgress(++done);
+  async close(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.terminate()));
+  }
+
+  private take(): Worker | Promise<Worker> {
+    if (this.idle.length === 0 && this.workers.length < this.jobs) {
+      const worker = new Worker(new URL('./worker.js', import.meta.url));
+      this.workers.push(worker);
+      return worker;
     }
-    await worker.terminate();
-  };
-  showProgress(0);
-  await Promise.all(Array.from({ length: workers }, work));
-  return outcomes;
+    return this.idle.pop() ?? new Promise((resolve) => this.waiting.push(resolve));
+  }
 }

@@ -3,11 +3,12 @@ import { RESOURCE_KEYS } from '../../diagnostics/explain/design.js';
 import { firstError } from '../../diagnostics/report/cards.js';
 import type { Answer } from '../../diagnostics/report/data.js';
 import type { Section, SectionCell } from '../../diagnostics/section.js';
+import type { OutputComparison } from '../../explore/outputs.js';
+import type { Outcome } from '../../explore/synthetic-launch.js';
 import type { FileExplanation } from '../../explore/types.js';
 import { maxOf, minOf } from '../../support/collections.js';
-import { formatDuration, formatNumber, formatPercent } from '../../support/format.js';
+import { counted, formatDuration, formatNumber, formatPercent } from '../../support/format.js';
 import type { Axis, Setting } from './points.js';
-import type { Outcome } from './worker.js';
 
 /** The figures of one variant. Those that it did not get as far as are null. */
 export interface Figures {
@@ -24,6 +25,8 @@ export interface Figures {
   unitsBusy: number | null;
   bottleneck: string | null;
   note: string;
+  /** Against the first variant that ran. */
+  output: OutputComparison['verdict'] | null;
 }
 
 function resultOf(outcome: Outcome): FileExplanation | undefined {
@@ -44,7 +47,9 @@ function figuresOf(outcome: Outcome, baselineNs: number): Figures {
   const unitsBusy = slowest?.launch ? busyUnits(slowest.launch) : null;
   const askedSimd = slowest?.attributes.find(({ attribute }) => attribute === 'num_simd_work_items')?.asked;
   const area = result?.boardKind === 'fpga' ? result.area : undefined;
+  const comparison = 'comparison' in outcome ? outcome.comparison : undefined;
   const notes = [
+    comparison?.difference,
     'failure' in outcome && firstError(outcome.failure),
     result?.misfit && overflow(result),
     slowest && result.boardKind === 'fpga' && Number(askedSimd) > slowest.simd && `SIMD ${slowest.simd} built`,
@@ -62,6 +67,7 @@ function figuresOf(outcome: Outcome, baselineNs: number): Figures {
     unitsBusy,
     bottleneck: slowest?.launch?.bottleneck.id ?? null,
     note: notes.filter(Boolean).join('; '),
+    output: result?.durationNs === undefined ? null : (comparison?.verdict ?? 'same'),
   };
 }
 
@@ -93,7 +99,7 @@ export function recordOf(axes: Axis[], { settings, figures }: Row): object {
 }
 
 function cellsOf({ settings, figures, result }: Row, longestNs: number): SectionCell[] {
-  const { status, durationNs, speedup, clockMhz, bottleneck, note } = figures;
+  const { status, durationNs, speedup, clockMhz, bottleneck, note, output } = figures;
   const shares = RESOURCE_KEYS.map((key) =>
     result?.boardKind === 'fpga' ? formatPercent(result.area[key] / result.available[key]) : '-',
   );
@@ -103,14 +109,16 @@ function cellsOf({ settings, figures, result }: Row, longestNs: number): Section
     speedup === null ? '-' : `${speedup.toFixed(2)}x`,
     clockMhz === null ? '-' : `${formatNumber(clockMhz)} MHz`,
     ...shares,
+    output ?? '-',
     status === 'ok' ? [bottleneck, note].filter(Boolean).join('; ') : `${status.replaceAll('-', ' ')}: ${note}`,
   ];
 }
 
-/** The index of the fastest variant, or -1. */
+/** The index of the fastest variant that gives the first one's output, or -1. */
 function fastestOf(rows: Row[]): number {
-  const shortestNs = minOf(rows, ({ figures }) => figures.durationNs || Infinity);
-  return rows.findIndex(({ figures }) => figures.durationNs === shortestNs);
+  const times = rows.map(({ figures }) => (figures.output !== 'differs' && figures.durationNs) || Infinity);
+  const shortestNs = minOf(times, (ns) => ns);
+  return Number.isFinite(shortestNs) ? times.indexOf(shortestNs) : -1;
 }
 
 export function sweepAnswers(axes: Axis[], rows: Row[]): Answer[] {
@@ -121,6 +129,9 @@ export function sweepAnswers(axes: Axis[], rows: Row[]): Answer[] {
   const details = [
     `That is ${speedup?.toFixed(2)} times the speed of the first variant that ran. Its bottleneck is ${bottleneck}.`,
   ];
+  const differing = rows.filter(({ figures }) => figures.output === 'differs').length;
+  if (differing > 0)
+    details.push(`It leaves out ${counted(differing, 'variant')} whose output differs from the first's.`);
   return [{ tone: 'plain', headline, details, run }];
 }
 
@@ -128,9 +139,19 @@ export function sweepSection(axes: Axis[], rows: Row[]): Section {
   const longestNs = maxOf(rows, ({ figures }) => figures.durationNs ?? 0);
   return {
     title: 'Variants',
-    head: [...axes.map(({ heading }) => heading), 'Time', 'Speed-up', 'Clock', 'Logic', 'RAM', 'DSPs', 'Bottleneck'],
+    head: [
+      ...axes.map(({ heading }) => heading),
+      'Time',
+      'Speed-up',
+      'Clock',
+      'Logic',
+      'RAM',
+      'DSPs',
+      'Output',
+      'Bottleneck',
+    ],
     rows: rows.map((row) => cellsOf(row, longestNs)),
-    notes: sweepAnswers(axes, rows).map(({ headline }) => `${headline}.`),
+    notes: sweepAnswers(axes, rows).map(({ headline, details }) => [`${headline}.`, ...details.slice(1)].join(' ')),
     opensRuns: true,
     marked: fastestOf(rows),
   };

@@ -1,10 +1,7 @@
 import { parentPort } from 'node:worker_threads';
 import type { SyntheticRequest } from '../../explore/request.js';
-import { runSyntheticLaunch, type SyntheticLaunch } from '../../explore/synthetic-launch.js';
+import { type Outcome, runSyntheticLaunch } from '../../explore/synthetic-launch.js';
 import { failureText } from '../launch-options.js';
-
-/** A variant that cannot be built or launched is a result like any other. */
-export type Outcome = SyntheticLaunch | { failure: string };
 
 function tryVariant(request: SyntheticRequest): Outcome {
   try {

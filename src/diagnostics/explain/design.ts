@@ -1,7 +1,9 @@
 import type { Board } from '../../boards/board.js';
 import type { Design, KernelDesign, LoadStoreUnit, LoopDesign } from '../../model/design/types.js';
+import { advise } from '../advice/advice.js';
 import type { Area, DesignSummary, ExplainedLaunch, KernelSummary, LoopSummary, PortSummary } from '../types.js';
 import { summariseAttributes } from './attributes.js';
+import { summariseLines } from './listing.js';
 import { publicArea, publicLimit, publicLocation, publicMemory } from './records.js';
 
 export const RESOURCES = { alms: 'Logic (ALMs)', ramBlocks: 'RAM blocks', dsps: 'DSPs' } as const;
@@ -53,7 +55,9 @@ function summariseKernel(design: KernelDesign, board: Board, launch: ExplainedLa
     loops: design.loops.filter(isBuilt).map(summariseLoop),
     ports: design.loadStoreUnits.filter(isBuilt).map((unit) => summarisePort(unit, design)),
     memories: design.memories.map(publicMemory),
+    lines: board.kind === 'fpga' ? summariseLines(design) : [],
     launch,
+    advice: launch ? advise(design, launch, board.kind) : [],
   };
 }
 

@@ -1,8 +1,7 @@
 import type { Board } from '../../boards/board.js';
 import { counted, formatBytes, formatDuration, formatNumber } from '../../support/format.js';
 import { type Section, type SectionCell, shareCell } from '../section.js';
-import type { ExplainedLaunch, Explanation, UnitActivity } from '../types.js';
-import { ADVICE } from './advice.js';
+import type { Advice, ExplainedLaunch, Explanation, UnitActivity } from '../types.js';
 
 const LISTED_RUNS = 4;
 const SLIGHT_SHARE = 0.005;
@@ -46,15 +45,15 @@ function causeRows({ causes, durationNs, bottleneck }: Explanation): SectionCell
   return restNs > 0 ? [...rows, row('the rest', restNs, merged.map(({ id }) => id).join(', '))] : rows;
 }
 
-function timeSection(launch: Explanation, boardKind: Board['kind']): Section {
+function timeSection(launch: Explanation, [first = '', ...more]: string[]): Section {
   const { id, description } = launch.bottleneck;
   const isListed = launch.causes.some((cause) => cause.description === description);
-  const bottleneck = `Bottleneck: ${isListed ? id : `${id} (${description})`}. ${ADVICE[boardKind][id] ?? ''}`;
+  const bottleneck = `Bottleneck: ${isListed ? id : `${id} (${description})`}. ${first}`;
   return {
     title: 'Where the time went',
     head: ['Cause', 'Time', 'Share', 'Why'],
     rows: causeRows(launch),
-    notes: [bottleneck.trimEnd(), describeWork(launch)],
+    notes: [bottleneck.trimEnd(), ...more.map((advice) => `Then: ${advice}`), describeWork(launch)],
   };
 }
 
@@ -84,6 +83,12 @@ function unitSection({ units, durationNs }: Explanation, boardKind: Board['kind'
 }
 
 /** The causes of a launch's duration, and the work of each compute unit where they may differ. */
-export function launchSections(launch: Explanation, boardKind: Board['kind']): Section[] {
-  return [timeSection(launch, boardKind), unitSection(launch, boardKind)].filter(({ rows }) => rows.length > 0);
+export function launchSections(launch: Explanation, advice: Advice[], boardKind: Board['kind']): Section[] {
+  return [
+    timeSection(
+      launch,
+      advice.map(({ text }) => text),
+    ),
+    unitSection(launch, boardKind),
+  ].filter(({ rows }) => rows.length > 0);
 }

@@ -1,6 +1,7 @@
 import { counted, formatDuration, formatNumber } from '../../support/format.js';
 import { describeClock, describeKernel, hardwareSections, resourceSection } from '../explain/design-sections.js';
 import { describeLaunch, launchSections } from '../explain/launch-sections.js';
+import { listingSections } from '../explain/listing.js';
 import { shortPath } from '../findings/summary.js';
 import type { KernelTally } from '../history.js';
 import { textOf } from '../source-files.js';
@@ -44,13 +45,23 @@ function dispatchOf({ units, groups = 0 }: ExplainedLaunch, { boardKind }: Desig
 }
 
 /** `label` is the kernel's name, with its program if another has a kernel of that name. */
-export function kernelCard(kernel: KernelSummary, design: DesignSummary, label: string, history: string): CardData {
+export function kernelCard(
+  kernel: KernelSummary,
+  design: DesignSummary,
+  label: string,
+  history: string,
+  text: ProgramText | undefined,
+): CardData {
   const { launch } = kernel;
   return {
     anchor: `kernel ${label}`,
     title: `Kernel ${label}`,
     summary: `${describeKernel(kernel, design)}. ${kernel.autorun ? '' : history}`,
-    sections: [...(launch ? launchSections(launch, design.boardKind) : []), ...hardwareSections(kernel, design)],
+    sections: [
+      ...(launch ? launchSections(launch, kernel.advice, design.boardKind) : []),
+      ...listingSections(kernel, (file) => (file === text?.sourceName ? text.source : textOf(file))),
+      ...hardwareSections(kernel, design),
+    ],
     dispatch: launch && dispatchOf(launch, design),
   };
 }
@@ -90,6 +101,6 @@ export function failureCards(
       excerpt,
       sections: oversized ? [resourceSection(oversized)] : [],
     },
-    ...(oversized?.kernels.map((kernel) => kernelCard(kernel, oversized, kernel.name + suffix, '')) ?? []),
+    ...(oversized?.kernels.map((kernel) => kernelCard(kernel, oversized, kernel.name + suffix, '', text)) ?? []),
   ];
 }

@@ -3,7 +3,6 @@ import type { BuildFailure, BuildRecord } from '../../runtime/observer.js';
 import { sumOf } from '../../support/collections.js';
 import { counted, formatDuration, formatNumber } from '../../support/format.js';
 import type { Diagnostics } from '../diagnostics.js';
-import { ADVICE } from '../explain/advice.js';
 import { withRange } from '../explain/attributes.js';
 import { channelSections } from '../explain/channel-sections.js';
 import { summariseDesign } from '../explain/design.js';
@@ -78,21 +77,22 @@ interface ReportedKernel {
 
 /** `design` is undefined for a stand-in. */
 function reportKernel(
-  { history }: Diagnostics,
+  diagnostics: Diagnostics,
   name: string,
   build: BuildRecord | undefined,
   design: DesignSummary | undefined,
   tallies: TalliedLaunch[],
 ): ReportedKernel {
+  const { history } = diagnostics;
   const label = history.kernelLabel(name, build);
   const tally = tallies.find((other) => other.name === name && other.build === build);
   const launched = describeLaunches(history.launchCounts(name, build), tally?.launch);
   const kernel = design?.kernels.find((other) => other.name === name);
   const card =
     design && kernel
-      ? kernelCard(kernel, design, label, launched)
+      ? kernelCard(kernel, design, label, launched, build && textOfProgram(diagnostics, build))
       : { anchor: `kernel ${label}`, title: `Kernel ${label}`, summary: `A stand-in. ${launched}`, sections: [] };
-  const advice = [(design && tally && ADVICE[design.boardKind][tally.launch.bottleneck.id]) || []].flat();
+  const advice = kernel?.advice.map(({ text }) => text) ?? [];
   return {
     card,
     time: tally && { name: label, anchor: card.anchor, totalNs: tally.totalNs, launch: tally.launch, advice },
@@ -157,8 +157,8 @@ function withoutRun(name: string, answers: Answer[], cards: CardData[], notes: s
 }
 
 /** A page for a design that has not run. */
-export function dataOfDesign(design: DesignSummary, name: string, notes: string[]): RunData {
-  const kernels = design.kernels.map((kernel) => kernelCard(kernel, design, kernel.name, ''));
+export function dataOfDesign(design: DesignSummary, name: string, notes: string[], text?: ProgramText): RunData {
+  const kernels = design.kernels.map((kernel) => kernelCard(kernel, design, kernel.name, '', text));
   return withoutRun(name, [], [designCard(design), ...kernels], notes);
 }
 

@@ -31,7 +31,7 @@ function renderTable({ head, rows, opensRuns, marked }: Section): HTMLElement {
 export function renderSection(section: Section): HTMLElement {
   return element(
     'div',
-    'section',
+    section.isListing ? 'section listing' : 'section',
     section.title ? element('h3', '', section.title) : undefined,
     section.rows.length > 0 ? renderTable(section) : undefined,
     ...section.notes.map((note) => element('p', 'note', note)),

@@ -134,13 +134,19 @@ function memorySpans(context: KernelContext, nest: Nest): Span[] {
     if (!span) return [];
     const name = memory.to.roots[0]?.name ?? 'memory';
     const promise = 'If no iteration touches what a recent one wrote, say so with #pragma ivdep on this loop.';
+    const other = memory.from.roots[0]?.name ?? name;
+    const isAlias = isOffChip(memory.to) && other !== name;
     const limit: LoopLimit = {
       kind: isOffChip(memory.to) ? 'global-memory' : 'on-chip-memory',
-      description: `each iteration may use the same elements of ${name} as the one before`,
+      description: isAlias
+        ? `${other} and ${name} may be the same buffer`
+        : `each iteration may use the same elements of ${name} as the one before`,
       locations: linesOf([to, from]),
-      advice: isOffChip(memory.to)
-        ? promise
-        : `Declare ${name} inside the loop, so that each iteration gets a copy. ${promise}`,
+      advice: isAlias
+        ? `Declare ${other} and ${name} restrict, if they never overlap.`
+        : isOffChip(memory.to)
+          ? promise
+          : `Declare ${name} inside the loop, so that each iteration gets a copy. ${promise}`,
     };
     return { ...span, limit };
   });

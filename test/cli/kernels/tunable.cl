@@ -1,0 +1,20 @@
+#ifndef TERMS
+#define TERMS 16
+#endif
+
+// Each term is half the last, so fewer terms give first a close result and then another one.
+kernel void series(global const float *x, global float *out) {
+  int i = get_global_id(0);
+  float sum = 0, term = x[i];
+  for (int t = 0; t < TERMS; t++, term *= 0.5f) sum += term;
+  out[i] = sum;
+}
+
+// The group size is part of the result.
+kernel void grouped(global int *out) { out[get_global_id(0)] = get_local_id(0); }
+
+kernel void total(global const int *x, global int *sum, int n) {
+  for (int i = 0; i < n; i++) *sum += x[i];
+}
+
+kernel void silent(int n) {}
