@@ -1,6 +1,7 @@
 // What check-install compiles and runs against the installed package.
 import assert from 'node:assert/strict';
 import cl, { createRuntime } from 'fpgacl';
+import { assertDuration } from 'fpgacl/testing';
 
 const runtime = createRuntime({ boards: ['de10_standard_sharedonly'] });
 const [device] = cl.clGetDeviceIDs(runtime.platform, cl.CL_DEVICE_TYPE_ALL);
@@ -21,5 +22,5 @@ cl.clEnqueueReadBuffer(queue, buffer, true, 0, data.byteLength, data);
 const start: number = cl.clGetEventProfilingInfo(event, cl.CL_PROFILING_COMMAND_START);
 const end: number = cl.clGetEventProfilingInfo(event, cl.CL_PROFILING_COMMAND_END);
 assert.deepEqual([...data], [1, 2, 4, 8]);
-assert.ok(end > start);
+assertDuration(event, { min: 1, max: end - start });
 runtime.dispose();

@@ -1,9 +1,16 @@
 import { fileURLToPath } from 'node:url';
-import { explainFile } from 'fpgacl';
+import { CLError, explainFile, type Runtime } from 'fpgacl';
+import { buildProgram, openBench } from '../bench.js';
 import { designOf, type Thread } from '../thread.js';
 import { BOARD, CHAIN, timeChain } from './host.js';
 
-function perItemDsps(): string {
+function perItemDsps(runtime: Runtime): string {
+  try {
+    buildProgram(openBench(runtime), CHAIN, '-DPER_ITEM');
+  } catch (error) {
+    // The runtime keeps the failure for its report.
+    if (!(error instanceof CLError)) throw error;
+  }
   const { fits, area } = explainFile(fileURLToPath(CHAIN), { board: BOARD, buildOptions: '-DPER_ITEM' });
   return `${area.dsps.toLocaleString('en-US')}: ${fits ? 'fits' : 'does not fit'}`;
 }
@@ -20,7 +27,7 @@ export const thread: Thread = {
         { what: "The host's formula", reported: 2451, emulated: assumedGflops, unit: 'GFLOPS' },
         { what: 'Operations really done', emulated: realGflops, unit: 'GFLOPS' },
         { what: 'DSPs with 16 lanes', reported: 'about 1,024', emulated: designOf(explanation).area.dsps },
-        { what: 'DSPs if the chain depends on the work-item', emulated: perItemDsps() },
+        { what: 'DSPs if the chain depends on the work-item', emulated: perItemDsps(open('chain per item')) },
         { what: 'DSPs if its result is unused', emulated: designOf(unused.explanation).area.dsps },
       ],
       reasons: [

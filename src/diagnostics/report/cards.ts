@@ -50,7 +50,7 @@ export function kernelCard(
   design: DesignSummary,
   label: string,
   history: string,
-  text: ProgramText | undefined,
+  text?: ProgramText,
 ): CardData {
   const { launch } = kernel;
   return {
@@ -69,7 +69,7 @@ export function kernelCard(
 export function designCard(design: DesignSummary, suffix = ''): CardData {
   return {
     anchor: `design${suffix}`,
-    title: `The design on ${design.board}${suffix}`,
+    title: `Design${suffix} on ${design.board}`,
     summary: design.fits ? `Clock ${describeClock(design)}.` : 'It does not fit.',
     sections: design.boardKind === 'fpga' ? [resourceSection(design)] : [],
   };

@@ -157,8 +157,8 @@ function withoutRun(name: string, answers: Answer[], cards: CardData[], notes: s
 }
 
 /** A page for a design that has not run. */
-export function dataOfDesign(design: DesignSummary, name: string, notes: string[], text?: ProgramText): RunData {
-  const kernels = design.kernels.map((kernel) => kernelCard(kernel, design, kernel.name, '', text));
+export function dataOfDesign(design: DesignSummary, name: string, notes: string[]): RunData {
+  const kernels = design.kernels.map((kernel) => kernelCard(kernel, design, kernel.name, ''));
   return withoutRun(name, [], [designCard(design), ...kernels], notes);
 }
 
