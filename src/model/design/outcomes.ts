@@ -1,4 +1,6 @@
 import type { Kernel, Unrolling } from '../../compiler/ir/types.js';
+import { MAX_UNROLLED_ITERATIONS } from '../../compiler/optimise/annotations.js';
+import { formatNumber } from '../../support/format.js';
 import type { KernelContext } from './context.js';
 import { BARRIER_GROUP_SIZE, numberAttribute, UNLIMITED_GROUP_SIZE } from './shape.js';
 import type { SimdChoice } from './simd.js';
@@ -101,6 +103,10 @@ function unrolling({ asked, factor, complete, location }: Unrolling): Outcome {
   }
   if (asked === factor || (asked === 'full' && complete)) return outcome;
   if (complete) return { ...outcome, reasons: [`The loop has only ${factor} iterations.`] };
-  const reasons = [asked === 'full' ? 'The trip count is not known when compiling.' : 'The loop could not be copied.'];
+  const reasons = [
+    asked === 'full'
+      ? `The trip count is not a constant of at most ${formatNumber(MAX_UNROLLED_ITERATIONS)}.`
+      : 'The loop could not be copied.',
+  ];
   return { ...outcome, reasons, advice: 'Give the loop constant bounds, or the pragma a factor.' };
 }
