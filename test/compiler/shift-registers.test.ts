@@ -49,6 +49,12 @@ const CASES: Record<string, [string, string, string, number]> = {
     'a[0].x + a[1].y + 2 * a[2].z + b[0]',
     2,
   ],
+  preset: [
+    'int a[L], b[L]; EACH(i, L) a[i] = i; EACH(i, L) b[i] = 1;',
+    'EACH(i, L - 1) a[i] = a[i + 1]; a[L - 1] = x;',
+    'a[0] + b[3]',
+    1,
+  ],
   segments: ['int a[2 * L] = {0}, y;', 'y = x; EACH(s, 4) y = delay(y, a + 2 * L - (2 * L >> s), L >> s);', 'y', 2],
   bothWays: [
     'int a[L] = {0};',

@@ -65,7 +65,7 @@ export function replaceProbes(kernel: FunctionText, types: TypeReader): Resoluti
   const resolution: Resolution = { rejected: [], collapsed: [] };
   for (const { probes, moves } of runs) {
     const [{ loop, count }] = probes;
-    if (moves.length === 0 || !moves.every(isShiftRegister)) resolution.rejected.push(loop);
+    if (!moves.some(isShiftRegister)) resolution.rejected.push(loop);
     else resolution.collapsed.push({ loop, count });
     for (const { position } of probes) replacements.set(position, []);
     for (const [index, move] of moves.entries()) {
@@ -176,7 +176,7 @@ function instructionsFor({ array, start, end, distance, width, isZero }: Move, n
 /** The private array and constant offset that a pointer stands for. */
 class Places {
   private readonly definitions = new Map<string, string>();
-  private readonly accessed: Place[];
+  private readonly loaded: Place[];
 
   constructor(
     body: readonly string[],
@@ -186,9 +186,7 @@ class Places {
       const [, name, definition] = /^ {2}(%\S+) = (.*)/.exec(line) ?? [];
       if (name) this.definitions.set(name, definition);
     }
-    this.accessed = body.flatMap(
-      (line) => this.of(/(?:= load|^ {2}store) .*, ptr (%[^\s,]+)/.exec(line)?.[1] ?? '') ?? [],
-    );
+    this.loaded = body.flatMap((line) => this.of(/= load .*, ptr (%[^\s,]+)/.exec(line)?.[1] ?? '') ?? []);
   }
 
   of(pointer: string): Place | undefined {
@@ -199,11 +197,9 @@ class Places {
     return place && { array: place.array, offset: place.offset + Number(offset) };
   }
 
-  /** The elements that are loaded or stored on their own. */
+  /** The elements that are read. */
   tapsIn({ array, start, end, width }: Move): number {
-    const inside = this.accessed.filter(
-      (place) => place.array === array && start <= place.offset && place.offset < end,
-    );
+    const inside = this.loaded.filter((place) => place.array === array && start <= place.offset && place.offset < end);
     return new Set(inside.map(({ offset }) => Math.floor((offset - start) / width))).size;
   }
 
