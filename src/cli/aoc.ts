@@ -26,6 +26,8 @@ Flags may be written as in new releases (-board=B) or old ones (--board B).
   -report               print area, clock, loops, and memory ports
   -D NAME[=VALUE], -I FOLDER
   -measured-fmax=MHZ    pin the kernel clock instead of estimating it
+  -measured-report=PATH take the clock, the IIs and the release from the report of a real build
+  -sdk-release=N        follow this release of the vendor's compiler, and not the board's
   -fp-relaxed, -fpc     reorder floating-point sums; drop rounding between operations
   -no-interleaving=M    let the host choose each buffer's memory bank
   -const-cache-bytes=N  the size of the cache for __constant arguments

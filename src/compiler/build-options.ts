@@ -33,7 +33,8 @@ const VENDOR_SWITCHES = words(
 
 /** Written `-flag=value`, or `--flag value` in the vendor's older releases. */
 const VALUED_FLAGS = words(
-  'cl-std measured-fmax sdk-release board board-package no-interleaving const-cache-bytes march ffp-contract o',
+  'measured-fmax measured-ii measured-report sdk-release',
+  'cl-std board board-package no-interleaving const-cache-bytes march ffp-contract o',
 );
 
 /** The vendor's flags that change nothing here: most steer Quartus, the simulator or the debugger. */
@@ -76,6 +77,10 @@ const VALUE_RULES: Partial<Record<Flag, { accepts(value: string): boolean; what:
   'measured-fmax': {
     accepts: (value) => POSITIVE_NUMBER.accepts(value) && Number(value) >= 1 && Number(value) <= 10_000,
     what: 'a clock in MHz, from 1 to 10000',
+  },
+  'measured-ii': {
+    accepts: (value) => value.split(',').every((entry) => /^\w+:\d+:[1-9]\d{0,6}$/.test(entry)),
+    what: 'a list such as kernel:line:II,kernel:line:II',
   },
   'sdk-release': { accepts: (value) => /^[12]\d(?:\.\d+){0,2}$/.test(value), what: 'a release such as 17.1' },
   fmax: POSITIVE_NUMBER,

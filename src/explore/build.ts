@@ -1,13 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Board } from '../boards/board.js';
 import { loadBoard } from '../boards/catalog.js';
-import { parseBuildOptions } from '../compiler/build-options.js';
 import { compile } from '../compiler/compile.js';
 import { readProgram } from '../compiler/ir/read-program.js';
 import type { Kernel, Program } from '../compiler/ir/types.js';
 import { buildDesign, designOptionsOf } from '../model/design/build-design.js';
 import { DesignError, formatMessage } from '../model/design/errors.js';
 import type { Design, KernelDesign } from '../model/design/types.js';
+import { parseWithMeasurements } from '../runtime/binary/measurements.js';
 import { targetOf } from '../runtime/binary/target.js';
 import { chooseRange } from './plan.js';
 import type { SyntheticRequest } from './request.js';
@@ -46,7 +46,7 @@ function compileRequest(request: SyntheticRequest): Compilation {
   const { file } = request;
   const written = readSource(request);
   const board = loadBoard(request.board);
-  const options = parseBuildOptions(request.buildOptions);
+  const options = parseWithMeasurements(request.buildOptions);
   const compileSource = (source: Buffer): Compilation => {
     const { ir, log } = compile({ source, fileName: file, options, ...targetOf(board, options) });
     return { file, board, source, program: readProgram(ir), log };
@@ -58,7 +58,7 @@ function compileRequest(request: SyntheticRequest): Compilation {
 }
 
 function designOf(compilation: Compilation, request: SyntheticRequest): SyntheticBuild {
-  const options = designOptionsOf(parseBuildOptions(request.buildOptions));
+  const options = designOptionsOf(parseWithMeasurements(request.buildOptions));
   const built = (design: Design, misfit?: string): SyntheticBuild => {
     const warnings = [compilation.log.trimEnd(), ...design.warnings.map(formatMessage)].filter(Boolean);
     return { ...compilation, design, misfit, warnings };

@@ -81,7 +81,8 @@ export function readReport(path: string): VendorReport {
   try {
     return interpretReport(partsAt(path));
   } catch (cause) {
-    throw new ReportError(`cannot read the report ${path}: ${(cause as Error).message}`, { cause });
+    const reason = cause instanceof RangeError ? 'it is nested too deeply' : (cause as Error).message;
+    throw new ReportError(`cannot read the report ${path}: ${reason}`, { cause });
   }
 }
 

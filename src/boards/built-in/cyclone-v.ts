@@ -89,7 +89,7 @@ export const de10Nano: FpgaBoard = {
   ...de10Standard,
   name: 'de10_nano_sharedonly',
   title: 'Terasic DE10-Nano',
-  chip: 'Cyclone V 5CSEBA6',
+  chip: 'Cyclone V 5CSEBA6U23I7',
   deviceName: 'de10_nano_sharedonly : Cyclone V SoC Development Kit',
   sources: {
     ...de10Standard.sources,

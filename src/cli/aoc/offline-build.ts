@@ -9,6 +9,7 @@ import { buildDesign, designOptionsOf } from '../../model/design/build-design.js
 import { DesignError, formatMessage } from '../../model/design/errors.js';
 import type { Design } from '../../model/design/types.js';
 import { decodeImage, type ImageContents } from '../../runtime/binary/format.js';
+import { measuredWords } from '../../runtime/binary/measurements.js';
 import { targetOf } from '../../runtime/binary/target.js';
 import { compileRtlSpecification } from './rtl-specification.js';
 
@@ -22,7 +23,20 @@ export interface OfflineBuild {
 const INTERMEDIATE_EXTENSIONS = ['.aoco', '.aocr'];
 const ARCHITECTURES = ['emulator', 'simulator'];
 /** These steer one run of the command. The other flags stay in the image. */
-const PASSING_FLAGS: Flag[] = ['o', 'board', 'board-package', 'opt-arg', 'report', 'c', 'rtl', 'v', 'q', 'W', 'Werror'];
+const PASSING_FLAGS: Flag[] = [
+  'o',
+  'board',
+  'board-package',
+  'opt-arg',
+  'report',
+  'c',
+  'rtl',
+  'v',
+  'q',
+  'W',
+  'Werror',
+  'measured-report',
+];
 
 function storedWords({ flags }: BuildOptions): string[] {
   const kept = [...flags].filter(([name]) => !PASSING_FLAGS.includes(name));
@@ -55,7 +69,9 @@ export function compileOffline(inputs: string[], given: BuildOptions, board: Fpg
   const earlier = inputs
     .filter((path) => INTERMEDIATE_EXTENSIONS.includes(extname(path)))
     .map((path) => decodeImage(readFileSync(path), board.name));
-  const stored = [...earlier.map(({ options }) => options), ...storedWords(given)].join(' ').trim();
+  const stored = [...earlier.map(({ options }) => options), ...storedWords(given), ...measuredWords(given)]
+    .join(' ')
+    .trim();
   const target = targetOf(board, parseBuildOptions(stored));
   const request = sources.length > 0 ? { ...sourceOf(sources), options: given, ...target } : undefined;
   const logs = given.flags.has('W') || given.flags.has('q') ? [] : [noteOnIgnoredFlags(given).trimEnd()];

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { buildDesign } from '../../model/design/build-design.js';
+import { isReportedAs } from '../../model/design/reported-loops.js';
 import type { KernelDesign } from '../../model/design/types.js';
 import { findReports, readReport } from '../../vendor-reports/read-report.js';
 import { ReportError, type VendorKernel } from '../../vendor-reports/types.js';
@@ -49,10 +50,10 @@ export function compareBuild(path: string, given: RebuildOptions): BuildComparis
   const { program, board, options, texts, notes } = rebuild(report, path, given);
   const design = buildDesign(program, board, options);
   const lines = new Map([...texts].map(([name, text]) => [name, text.split('\n')]));
-  const named = (name: string): KernelDesign | undefined => design.kernels.find(({ kernel }) => kernel.name === name);
   const kernels = report.kernels.flatMap((vendor) => {
-    // Each copy of an autorun kernel is reported under its compute ids.
-    const ours = named(vendor.name) ?? named(vendor.name.replace(/(?:_\d+){1,3}$/, ''));
+    const ours =
+      design.kernels.find(({ kernel }) => kernel.name === vendor.name) ??
+      design.kernels.find(({ kernel, autorun }) => autorun && isReportedAs(kernel.name, vendor.name));
     if (!ours) notes.push(`the source has no kernel ${vendor.name}`);
     return ours ? [compareKernel(vendor, ours, lines)] : [];
   });

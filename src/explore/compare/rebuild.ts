@@ -50,7 +50,9 @@ function chooseBoard(report: VendorReport, notes: string[]): FpgaBoard {
   const boards = listBoards().filter((board) => board.kind === 'fpga');
   if (report.boardSpec) {
     const { version, ...figures } = translateBoardSpec(report.boardSpec, 'board_spec.xml', boards);
-    return checkedBoard(figures) as FpgaBoard;
+    // The vendor's file names a model for the whole family, and not the part on the board.
+    const chip = boards.find(({ name }) => report.board?.startsWith(name))?.chip;
+    return checkedBoard({ ...figures, ...(chip && { chip }) }) as FpgaBoard;
   }
   const named = boards.find(({ name }) => name === report.board);
   if (named) return named;

@@ -10,7 +10,12 @@ import { buildChannels } from './channels.js';
 import { DesignError } from './errors.js';
 import { checkFit, spillDsps, withFewerCopies } from './fit.js';
 import { designKernel } from './kernel-design.js';
-import type { Area, AreaComponent, Design, DesignOptions } from './types.js';
+import type { Area, AreaComponent, Design, DesignOptions, MeasuredIi } from './types.js';
+
+function readMeasuredIi(entry: string): MeasuredIi {
+  const [kernel, line, ii] = entry.split(':');
+  return { kernel, line: Number(line), ii: Number(ii) };
+}
 
 export function designOptionsOf({ flags, measuredFmaxMHz }: BuildOptions): DesignOptions {
   const hidden = flags.has('w') || flags.has('W') ? 'hide' : undefined;
@@ -18,6 +23,7 @@ export function designOptionsOf({ flags, measuredFmaxMHz }: BuildOptions): Desig
     ignoreFit: flags.get('march') === 'emulator' || flags.has('dont-error-if-large-area-est'),
     warnings: hidden ?? (flags.has('Werror') ? 'fail' : undefined),
     measuredFmaxMhz: measuredFmaxMHz,
+    measuredIis: flags.get('measured-ii')?.split(',').map(readMeasuredIi),
     release: Number.parseFloat(flags.get('sdk-release') ?? '') || undefined,
     fpRelaxed: flags.has('fp-relaxed') || flags.has('ffp-reassoc') || flags.has('ffp-reassociate'),
     profile: flags.has('profile'),

@@ -12,6 +12,7 @@ import { buildMemory, countGroupsInFlight } from './memory/memories.js';
 import { findStorage, isWiring, localArgumentBytes, memoryAttributeProblems, type Storage } from './memory/storage.js';
 import { Operators } from './operators.js';
 import { describeAttributes } from './outcomes.js';
+import { applyMeasuredIis } from './reported-loops.js';
 import { buildBlocks, findPortStalls } from './scheduling/blocks.js';
 import { Latencies } from './scheduling/latencies.js';
 import { buildLoops, limitByPorts } from './scheduling/loops.js';
@@ -67,6 +68,7 @@ export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOp
     scheduled: new Latencies(context, units, storage, 'scheduled', rules.criticalRam),
   };
   const loops = buildLoops(context, { latencies: critical, storage, unloaded, planned });
+  applyMeasuredIis(context, loops);
   const memories = storage
     .filter((found) => !isWiring(found))
     .map((found) => buildMemory(context, found, planned, groupsInFlight, loops));

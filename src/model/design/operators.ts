@@ -1,7 +1,7 @@
 import { constantOf } from '../../compiler/analysis/graph.js';
 import { elementCount, elementType } from '../../compiler/ir/layout.js';
 import type { Instruction, Type, Value } from '../../compiler/ir/types.js';
-import { isPowerOfTwo } from '../../support/numbers.js';
+import { clamp, isPowerOfTwo } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
 import type { Cost, FloatOperator, Technology } from './technology.js';
 import type { OperationClass } from './types.js';
@@ -47,6 +47,9 @@ const DIVIDERS = {
   remainder: { alms: 1600, dsps: 0, ramBlocks: 0 },
 };
 const FLOAT_COMPARISON_ALMS = 45;
+/** Earlier releases spend DSP blocks on any constant factor, as Spector's Sobel filter shows. */
+const FIRST_RELEASE_WITH_SHIFT_AND_ADD = 16;
+const MAX_ADDERS = 2;
 export const SELECT_LATENCY = LOGIC['a selection'].latency;
 
 const FLOAT_FUNCTIONS: [RegExp, FloatOperator][] = [
@@ -193,6 +196,7 @@ export class Operators {
   }
 
   private priceCall(call: Call): Operator {
+    if (call.rtl) return { ...WIRE, latency: call.rtl.latencyCycles, description: `a call of ${call.rtl.name}` };
     const name = plainName(call);
     const [first] = call.operands;
     if (!first) return WIRE;
@@ -272,7 +276,9 @@ export class Operators {
   private multiplier(instruction: Instruction): Operator {
     const [left, right] = instruction.operands;
     const factor = constantOf(right);
-    if (factor !== undefined && addersFor(factor) <= 1) return this.logic('an integer add', instruction);
+    const adders = factor === undefined ? Infinity : Math.max(addersFor(factor), 1);
+    const maxAdders = this.technology.release < FIRST_RELEASE_WITH_SHIFT_AND_ADD ? 0 : MAX_ADDERS;
+    if (adders <= maxAdders) return { ...times(this.logic('an integer add', instruction), adders), operations: 1 };
     const { widths } = this.analysis;
     return this.multiplierOf(
       widths.of(left),
@@ -282,7 +288,7 @@ export class Operators {
   }
 
   /**
-   * A DSP block holds two 18-bit multipliers or one of 27 bits. 32 bits take two blocks, and 64 bits eight. The Pro
+   * A DSP block holds one multiplier of 27 bits, or from Arria 10 on two of 18. 32 bits take two blocks, and 64 bits eight. The Pro
    * edition leaves out the product of the high halves where the result is cut to 32 bits.
    */
   private multiplierOf(leftBits: number, rightBits: number, resultBits = Infinity): Operator {
@@ -293,7 +299,7 @@ export class Operators {
       ...WIRE,
       latency: this.technology.integerMultiplyLatency * (widest > 36 ? 2 : 1),
       alms: widest > 27 ? widest : 0,
-      dsps: widest > 27 ? halves / 2 : Math.min(halves / 2, 1),
+      dsps: widest > 27 ? halves / 2 : clamp(halves / 2, this.technology.hardFloat ? 0.5 : 1, 1),
       description: 'an integer multiply',
       operationClass: 'integerMultiply',
       operations: 1,

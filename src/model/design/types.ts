@@ -4,6 +4,8 @@ import type { Block, Instruction, Kernel, SourceLocation, Triple, Variable } fro
 export interface DesignOptions {
   /** `-measured-fmax`: pins the kernel clock. */
   measuredFmaxMhz?: number;
+  /** `-measured-ii`: pins the IIs of loops. */
+  measuredIis?: MeasuredIi[];
   /** `-sdk-release`: the compiler release whose rules apply, such as 17.1. The default is the board's. */
   release?: number;
   /** `-fp-relaxed`: floating-point sums may be reordered. */
@@ -20,6 +22,12 @@ export interface DesignOptions {
   maxGroupsInFlight?: number;
   /** `-w` and `-Werror`. */
   warnings?: 'hide' | 'fail';
+}
+
+export interface MeasuredIi {
+  kernel: string;
+  line: number;
+  ii: number;
 }
 
 export interface Area {

@@ -5,6 +5,7 @@ import type { Device } from '../objects/device.js';
 import type { DeviceProgram, Program } from '../objects/program.js';
 import { type Build, buildOf } from './build.js';
 import type { BinaryKind, ImageContents } from './format.js';
+import { withMeasurements } from './measurements.js';
 import { standInsFor } from './stand-ins.js';
 import { targetOf } from './target.js';
 
@@ -37,9 +38,10 @@ export function loadBinary(device: Device, binary: ImageContents): DeviceProgram
 export function buildSource({ source, core }: Program, device: Device, options: string): DeviceProgram {
   const kernels = standInsFor(source, core.scripts);
   if (kernels) return { status: 'success', options, log: '', kernels };
-  const parsed = parseBuildOptions(options);
+  const recorded = withMeasurements(options);
+  const parsed = parseBuildOptions(recorded);
   const compiled = compile({ source, fileName: SOURCE_NAME, options: parsed, ...targetOf(device.board, parsed) });
-  return withBinary(device, 'executable', source, options, compiled);
+  return { ...withBinary(device, 'executable', source, recorded, compiled), options };
 }
 
 export function compileSource(
@@ -60,13 +62,14 @@ export function compileSource(
 }
 
 export function linkBinaries(device: Device, binaries: readonly ImageContents[], options: string): DeviceProgram {
-  const parsed = parseBuildOptions(options);
+  const measured = withMeasurements(options);
+  const parsed = parseBuildOptions(measured);
   const objects = binaries.map(({ ir }) => ir);
   const kind = parsed.flags.has('create-library') ? 'library' : 'executable';
   // Locations cannot tell the parts apart, so there is a source to show only when there is one part.
   const source = binaries.length === 1 ? binaries[0].source : '';
   const argumentInfo = binaries.some((binary) => parseBuildOptions(binary.options).flags.has('cl-kernel-arg-info'));
-  const recorded = argumentInfo ? `${options} -cl-kernel-arg-info` : options;
+  const recorded = argumentInfo ? `${measured} -cl-kernel-arg-info` : measured;
   const linked = linkObjects(objects, parsed, targetOf(device.board, parsed).maxUnrolledSize);
   return { ...withBinary(device, kind, source, recorded, linked), options };
 }

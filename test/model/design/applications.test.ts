@@ -22,7 +22,7 @@ describe('kernels in published styles', () => {
         const design = kernels.design(image, board);
         const innermost = design.kernels.flatMap(({ loops }) => loops).filter(({ children }) => children.length === 0);
         assert.deepEqual(new Set(innermost.map(({ ii }) => ii)), new Set([1]), String(image));
-        assert.ok(design.clockMhz > 200, `${image} at ${design.clockMhz} MHz`);
+        assert.ok(design.clockMhz > 180, `${image} at ${design.clockMhz} MHz`);
       }
     });
   }

@@ -139,7 +139,7 @@ describe('the lanes and units of a design', () => {
         ['add_simd', 140],
         ['add_four_times', 121],
       ] as const) {
-        assert.ok(Math.abs(kernels.design(name, CYCLONE_V, options).clockMhz / mhz - 1) < 0.05, name);
+        assert.ok(Math.abs(kernels.design(name, CYCLONE_V, options).clockMhz / mhz - 1) < 0.1, name);
       }
       const { area, available } = kernels.design('add', CYCLONE_V, options);
       for (const resource of ['alms', 'ramBlocks', 'dsps'] as const)

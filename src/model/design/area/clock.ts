@@ -1,59 +1,96 @@
 import type { FpgaBoard, FpgaFamily } from '../../../boards/board.js';
 import { maxOf, sumOf } from '../../../support/collections.js';
+import { clamp } from '../../../support/numbers.js';
 import type { Area, KernelDesign, OnChipMemory } from '../types.js';
-import { countPorts } from './memory-system.js';
 
-/** What lengthens the clock period, each as a share of an empty design's. Fitted by validation/spector/fit.ts. */
+/** What lengthens the clock period, each as a share of an empty design's. Fitted by validation/area. */
 const SLOWDOWNS = {
-  /** For a chip full of kernel logic: longer and more crowded routes. */
-  logic: 0.324,
-  /** For each doubling of the ports on the memory interconnect. */
-  ports: 0.0347,
+  /** For a chip full of the kernels' logic, or of their RAM: longer and more crowded routes. */
+  logic: 0.169,
+  ram: 0.256,
+  /** On top of those, from `ROOMY_SHARE` to a full chip, as the placer runs out of choices. */
+  crowding: 0.144,
   /** For each doubling of the compute units that one dispatcher feeds. */
-  units: 0.0182,
+  units: 0.0276,
   /** For a double-pumped bank `MAX_BANK_BLOCKS` deep, whose address and data wires span all those RAM blocks. */
-  memorySpan: 1.18,
-  /** For local memory, whose ports are joined to all of a unit's accesses. */
-  localMemory: 0.0882,
+  memorySpan: 0.593,
+  /** For each doubling, from 16 bytes, of a private RAM's width, all of which a variable index selects from. */
+  privateWidth: 0.0654,
+  /** For each doubling, from 32 bytes, of the widest load/store unit. */
+  unitWidth: 0.0287,
+  /** For the control that keeps the iterations of a single work-item's nested loops in order. */
+  loopNest: 0.102,
+  /** For a Stratix 10 design with RAM, a realigner or a cache, whose stalls cannot be pipelined. */
+  stalls: 0.0865,
+  /** For a Cyclone V of speed grade 7 and not 6. */
+  slowGrade: 0.111,
 };
+
+/** The clock of an empty design. Fitted with the slowdowns. */
+const EMPTY_MHZ: Record<FpgaFamily, number> = {
+  'cyclone-v': 148,
+  'stratix-v': 268,
+  'arria-10': 289,
+  'stratix-10': 467,
+};
+
+/** What double-pumped RAM reaches in Quartus's summaries: 275 MHz on Cyclone V, and 477 to 555 on Arria 10. */
+const MAX_RAM_MHZ: Partial<Record<FpgaFamily, number>> = { 'cyclone-v': 275, 'arria-10': 520 };
+/** Assumed: the compiler adds register stages to the ports of a bank that is larger than this. */
+const MAX_BANK_BLOCKS = 128;
+/** Assumed. */
+const ROOMY_SHARE = 0.7;
 
 type ClockFactors = Record<keyof typeof SLOWDOWNS, number>;
 
-/** Assumed: the compiler adds register stages to the ports of a bank that is larger than this. */
-const MAX_BANK_BLOCKS = 128;
-
-/** The clock of an empty design, and the slowdowns that differ. docs/area.md says what each is fitted to. */
-const FAMILY_CLOCKS: Record<FpgaFamily, { emptyMhz: number } & Partial<ClockFactors>> = {
-  'cyclone-v': { emptyMhz: 166, logic: 0.22, ports: 0.08 },
-  'stratix-v': { emptyMhz: 311 },
-  'arria-10': { emptyMhz: 315 },
-  'stratix-10': { emptyMhz: 370 },
-};
+function ramsOf(kernels: KernelDesign[]): OnChipMemory[] {
+  return kernels.flatMap(({ memories }) => memories).filter(({ implementation }) => implementation === 'ram');
+}
 
 export function clockFactors(board: FpgaBoard, kernels: KernelDesign[], area: Area): ClockFactors {
-  const { resources, staticResources } = board;
-  const ports = countPorts(kernels);
-  const rams = kernels.flatMap(({ memories }) => memories).filter(({ implementation }) => implementation === 'ram');
+  const { resources, staticResources, family } = board;
+  const rams = ramsOf(kernels);
+  const units = kernels.flatMap(({ loadStoreUnits }) => loadStoreUnits);
+  const pipelinedLoops = kernels.flatMap(({ style, loops }) => (style === 'ndrange' ? [] : loops));
+  const shareOf = (resource: 'alms' | 'ramBlocks'): number =>
+    clamp((area[resource] - staticResources[resource]) / resources[resource], 0, 1);
+  const fullest = Math.max(area.alms / resources.alms, area.ramBlocks / resources.ramBlocks);
   // A wide bank is columns of blocks side by side, each with its own wires. A double-pumped one has half the time.
   const spanOf = ({ bytes, privateCopies, banks, bankWidthBytes, doublePumped }: OnChipMemory): number => {
     const blocks = (8 * bytes * privateCopies) / banks / Math.ceil(bankWidthBytes / 4) / board.ramBlockBits;
     return Math.min(1, blocks / MAX_BANK_BLOCKS) * (doublePumped ? 1 : 0.5);
   };
+  const privateRams = rams.filter(({ space }) => space === 'private');
+  const canStall = rams.length > 0 || units.some(({ aligned, cacheBytes }) => !aligned || cacheBytes > 0);
   return {
-    logic: Math.min(1, (area.alms - staticResources.alms) / resources.alms),
-    ports: Math.log2(Math.max(ports, 1)),
+    logic: shareOf('alms'),
+    ram: shareOf('ramBlocks'),
+    crowding: clamp((fullest - ROOMY_SHARE) / (1 - ROOMY_SHARE), 0, 1),
     units: Math.log2(maxOf(kernels, ({ computeUnits, autorun }) => (autorun ? 1 : computeUnits), 1)),
     memorySpan: maxOf(rams, spanOf),
-    localMemory: Number(rams.some(({ space }) => space === 'local')),
+    privateWidth: Math.log2(maxOf(privateRams, ({ banks, bankWidthBytes }) => (banks * bankWidthBytes) / 16, 1)),
+    unitWidth: Math.log2(maxOf(units, ({ widthBytes }) => widthBytes / 32, 1)),
+    loopNest: Number(pipelinedLoops.some(({ children }) => children.length > 0)),
+    stalls: Number(family === 'stratix-10' && canStall),
+    slowGrade: Number(family === 'cyclone-v' && /[CI]7$/.test(board.chip)),
   };
+}
+
+/** The period, as a multiple of an empty design's, that logic carried round a loop needs. */
+export function carriedPeriods(kernels: KernelDesign[]): number {
+  const loops = kernels.flatMap(({ loops }) => loops).filter(({ remainder }) => !remainder);
+  return maxOf(loops, ({ slowLogic }) => slowLogic?.periods ?? 1, 1);
+}
+
+/** Double-pumped RAM runs at twice the kernels' clock. */
+export function maxClockMhz({ family }: FpgaBoard, kernels: KernelDesign[]): number {
+  return ramsOf(kernels).some(({ doublePumped }) => doublePumped) ? (MAX_RAM_MHZ[family] ?? Infinity) / 2 : Infinity;
 }
 
 export function estimateClockMhz(board: FpgaBoard, kernels: KernelDesign[], area: Area): number {
   const factors = clockFactors(board, kernels, area);
-  const weights = { ...SLOWDOWNS, ...FAMILY_CLOCKS[board.family] };
   const names = Object.keys(SLOWDOWNS) as (keyof ClockFactors)[];
-  const routed = 1 + sumOf(names, (name) => weights[name] * factors[name]);
-  const loops = kernels.flatMap(({ loops }) => loops).filter(({ remainder }) => !remainder);
-  const period = maxOf(loops, ({ slowLogic }) => slowLogic?.periods ?? 1, routed);
-  return Math.round((10 * weights.emptyMhz) / period) / 10;
+  const routed = 1 + sumOf(names, (name) => SLOWDOWNS[name] * factors[name]);
+  const mhz = EMPTY_MHZ[board.family] / Math.max(routed, carriedPeriods(kernels));
+  return Math.round(10 * Math.min(mhz, maxClockMhz(board, kernels))) / 10;
 }

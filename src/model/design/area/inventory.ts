@@ -30,11 +30,13 @@ const MAX_REGISTER_STAGES = 3;
 const MAX_LOGIC_FIFO_STAGES = 32;
 /** Assumed, as recalled from the vendor's papers on fused datapaths: `-fpc` saves this share of a soft float operator. */
 const ROUNDING_SHARE = 0.5;
+/** Quartus's results for earlier releases have much more logic for a work-item's state and its private arrays. */
+const FIRST_COMPACT_RELEASE = 17;
 
 /** The parts of all of a kernel's compute units, by what they are for. */
 export function takeInventory(context: KernelContext, hardware: KernelHardware): NamedInventory[] {
   const { shape, board } = context;
-  const { units, memories, schedule, groupsInFlight } = hardware;
+  const { units, memories, schedule } = hardware;
   const named = (name: string, ofOneCopy: Item[], copies = shape.computeUnits): NamedInventory => {
     const items = ofOneCopy.map((item) => ({ ...item, inventory: mergeInventories([item.inventory], copies) }));
     return { name, items, inventory: mergeInventories(items.map(({ inventory }) => inventory)) };
@@ -46,14 +48,21 @@ export function takeInventory(context: KernelContext, hardware: KernelHardware):
     named('control', [{ inventory: control }], 1),
     named('arithmetic', arithmetic(context)),
     named('pipeline registers', pipelineRegisters(context, schedule)),
-    named('loops and barriers', loopsAndBarriers(context, groupsInFlight)),
+    named('loops and barriers', loopsAndBarriers(context, hardware)),
     named('load and store units', unitItems(context, units)),
     named(
       'on-chip memory',
-      memories.map(({ inventory, memory }) => ({ inventory, location: memory.location })),
+      memories.map((memory) => memoryItem(context, memory)),
     ),
     named('constant cache', [{ inventory: constantCacheOf(units, board) }], 1),
   ];
+}
+
+function memoryItem({ technology, shape }: KernelContext, { inventory, memory }: BuiltMemory): Item {
+  const { space, location } = memory;
+  const bytes = space === 'private' && technology.release < FIRST_COMPACT_RELEASE ? (inventory.ramPortByte ?? 0) : 0;
+  const early = { earlyPrivateByte: bytes, earlyItemByte: shape.style === 'ndrange' ? bytes : 0 };
+  return { inventory: { ...inventory, ...early }, location };
 }
 
 /** How many times the instruction is built. */
@@ -78,7 +87,12 @@ function arithmetic(context: KernelContext): Item[] {
     const isFused =
       (options.fpc || instruction.contracts) && [instruction, ...graph.usersOf(instruction)].every(rounds);
     const logic = classOf(instruction).startsWith('integer') ? 'logicAlm' : 'floatAlm';
-    const parts = { [logic]: alms * (isFused ? 1 - ROUNDING_SHARE : 1), dsp: dsps, ramBlock: ramBlocks };
+    const parts = {
+      [logic]: alms * (isFused ? 1 - ROUNDING_SHARE : 1),
+      dsp: dsps,
+      ramBlock: ramBlocks,
+      hyperDsp: context.board.family === 'stratix-10' ? dsps : 0,
+    };
     return [{ inventory: mergeInventories([parts], lanesOf(context, instruction)), location: instruction.location }];
   });
 }
@@ -115,7 +129,8 @@ function pipelineRegisters(context: KernelContext, { ready }: Schedule): Item[] 
     const { latency } = operators.of(instruction);
     if (bits === 0) continue;
     const inventory: Inventory = {
-      registerBit: bits * (clamp(wait, 0, MAX_REGISTER_STAGES) + (latency < 1 ? latency : 0)),
+      [board.family === 'stratix-10' ? 'hyperRegisterBit' : 'registerBit']:
+        bits * (clamp(wait, 0, MAX_REGISTER_STAGES) + (latency < 1 ? latency : 0)),
     };
     if (wait > MAX_REGISTER_STAGES) inventory[wait > MAX_LOGIC_FIFO_STAGES ? 'delayBit' : 'shortDelayBit'] = bits;
     items.push({ inventory, location: instruction.location });
@@ -124,8 +139,8 @@ function pipelineRegisters(context: KernelContext, { ready }: Schedule): Item[] 
 }
 
 /** By position: the bits of the values that were made earlier and are still needed. */
-function liveBits(context: KernelContext): number[] {
-  const { graph } = context;
+function liveBits(context: KernelContext, memories: BuiltMemory[]): number[] {
+  const { graph, accesses, simd } = context;
   const changes = new Array<number>(graph.instructions.length + 1).fill(0);
   for (const [position, instruction] of graph.instructions.entries()) {
     const lastUse = (user: Instruction): number => {
@@ -139,28 +154,39 @@ function liveBits(context: KernelContext): number[] {
     changes[position] += bits;
     changes[maxOf(graph.usersOf(instruction), lastUse, position)] -= bits;
   }
+  // A private array in registers travels like any other value.
+  for (const { name, space, implementation, bytes } of memories.map(({ memory }) => memory)) {
+    const own = accesses.filter((access) => access.space === 'private' && access.roots[0]?.name === name);
+    if (space !== 'private' || implementation !== 'registers' || own.length === 0) continue;
+    changes[graph.positions[own[0].leader.index]] += 8 * bytes * simd;
+    changes[graph.positions[own[own.length - 1].leader.index]] -= 8 * bytes * simd;
+  }
   let live = 0;
   return changes.map((change) => (live += change));
 }
 
-function loopsAndBarriers(context: KernelContext, groupsInFlight: number): Item[] {
-  const { graph, board, shape } = context;
-  const live = liveBits(context);
+function loopsAndBarriers(context: KernelContext, { memories, groupsInFlight }: KernelHardware): Item[] {
+  const { graph, board, shape, technology } = context;
+  const isNdrange = shape.style === 'ndrange';
+  const live = liveBits(context, isNdrange ? memories : []);
+  const early = (bits: number): number => (technology.release < FIRST_COMPACT_RELEASE ? bits : 0);
   const loops = graph.flow.loops
     .filter(({ header }) => !graph.isRemainder(header))
     .map((loop): Item => {
       const phis = loop.header.instructions.filter(({ op }) => op === 'phi').length;
       const bits = live[graph.spanOf(loop)[0] + Math.max(phis - 1, 0)];
       // Interleaved work-items each take their values round the loop. A single work-item's stand still.
-      const inventory = shape.style === 'ndrange' ? { loop: 1, liveBit: bits } : { pipelinedLoop: 1, carriedBit: bits };
+      const inventory = isNdrange
+        ? { loop: 1, liveBit: bits, earlyLiveBit: early(bits) }
+        : { pipelinedLoop: 1, carriedBit: bits };
       return { inventory, location: loop.header.loop?.location };
     });
   const barriers = graph.instructions
     .filter(({ op }) => op === 'barrier')
     .map(({ index, location }): Item => {
       const bits = live[graph.positions[index]];
-      const depth = bundlesInGroup(context) * Math.min(groupsInFlight, 2);
-      return { inventory: { barrier: 1, barrierBit: bits, ramBlock: ramBlocksFor(board, bits, depth) }, location };
+      const ramBlock = ramBlocksFor(board, bits, bundlesInGroup(context) * Math.min(groupsInFlight, 2));
+      return { inventory: { barrier: 1, barrierBit: bits, earlyLiveBit: early(bits), ramBlock }, location };
     });
   return [...loops, ...barriers];
 }

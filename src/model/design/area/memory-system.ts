@@ -1,38 +1,46 @@
 import type { FpgaBoard } from '../../../boards/board.js';
 import { sumOf } from '../../../support/collections.js';
+import { clamp } from '../../../support/numbers.js';
 import type { KernelContext } from '../context.js';
 import type { KernelDesign, LoadStoreUnit } from '../types.js';
 import { type Inventory, type Item, mergeInventories, ramBlocksFor } from './parts.js';
 
 /** The prices of units are for a memory with words of this size. */
 const PRICED_WORD_BYTES = 64;
+/** Assumed: a wider unit moves its requests in pieces. */
+const MAX_FIFO_BYTES = 256;
 const PRINTF_BYTES = 32;
+const FIRST_RELEASE_WITH_MLAB_STORES = 20;
 
 type Unit = Pick<LoadStoreUnit, 'kind' | 'direction' | 'widthBytes' | 'aligned' | 'writeAck' | 'cacheBytes'>;
 
+/** Synthesis removes the wires of a unit's gaps. */
+function usedBytesOf({ instructions, widthBytes, lanes }: LoadStoreUnit, { accesses, simd }: KernelContext): number {
+  const parts = accesses.filter(({ leader }) => instructions.includes(leader));
+  return Math.min(widthBytes, sumOf(parts, ({ bytes }) => bytes) * (lanes === 'coalesced' ? simd : 1));
+}
+
 function unitParts(unit: Unit, isRunOnce: boolean, { board, technology, options }: KernelContext): Inventory {
-  const { kind, direction, widthBytes, cacheBytes } = unit;
+  const { kind, direction, widthBytes, cacheBytes, aligned, writeAck } = unit;
   const { wordBytes } = board.memory;
-  if (kind === 'constant-cache') return { constantPort: 1, unitByte: widthBytes };
   // Most of a unit is registers and multiplexers as wide as the memory's word.
   const word = wordBytes / PRICED_WORD_BYTES;
-  const fifo = ramBlocksFor(board, 8 * Math.max(wordBytes, widthBytes), 1);
-  const parts: Inventory = { unitByte: widthBytes, profileCounters: options.profile ? 1 : 0 };
-  if (kind === 'atomic') parts.atomicUnit = word;
-  else if (kind === 'simple' || kind === 'pipelined' || isRunOnce) return { ...parts, scalarUnit: word };
-  else if (kind !== 'burst-coalesced') Object.assign(parts, { streamingUnit: word, streamFifo: fifo });
-  else if (direction === 'read') Object.assign(parts, { burstLoad: word, loadFifo: fifo });
-  else Object.assign(parts, { burstStore: word, [technology.release >= 20 ? 'logicFifo' : 'storeFifo']: fifo });
-  if (kind === 'burst-coalesced' && board.family === 'stratix-10') parts.deepUnit = 1;
-  if (!unit.aligned)
-    Object.assign(parts, {
-      realigner: word,
-      [board.family === 'stratix-10' ? 'deepRealignerByte' : 'realignerByte']: widthBytes,
-    });
-  if (unit.writeAck) parts.writeAck = word;
-  if (cacheBytes > 0 && kind === 'burst-coalesced')
-    Object.assign(parts, { loadCache: word, ramBlock: Math.ceil((8 * cacheBytes) / board.ramBlockBits) });
-  return parts;
+  const fifo = ramBlocksFor(board, 8 * clamp(widthBytes, wordBytes, MAX_FIFO_BYTES), 1);
+  const common = { unitByte: widthBytes, profileCounters: options.profile ? 1 : 0 };
+  if (kind === 'constant-cache') return { ...common, constantPort: 1 };
+  if (kind === 'atomic') return { ...common, atomicUnit: word };
+  if (kind === 'simple' || kind === 'pipelined' || isRunOnce) return { ...common, scalarUnit: word };
+  if (kind !== 'burst-coalesced') return { ...common, streamingUnit: word, streamFifo: fifo };
+  const isHyper = board.family === 'stratix-10';
+  const storeFifo = technology.release >= FIRST_RELEASE_WITH_MLAB_STORES ? 'mlabFifo' : 'storeFifo';
+  return {
+    ...common,
+    ...(direction === 'read' ? { burstLoad: word, loadFifo: fifo } : { burstStore: word, [storeFifo]: fifo }),
+    ...(isHyper && { hyperUnit: 1, hyperUnitByte: widthBytes }),
+    ...(!aligned && { realigner: word, [isHyper ? 'hyperRealignerByte' : 'realignerByte']: widthBytes }),
+    ...(writeAck && { writeAck: word }),
+    ...(cacheBytes > 0 && { loadCache: word, ramBlock: Math.ceil((8 * cacheBytes) / board.ramBlockBits) }),
+  };
 }
 
 /** The load/store units of one compute unit, and the store through which `printf` writes. */
@@ -43,7 +51,10 @@ export function unitItems(context: KernelContext, units: LoadStoreUnit[]): Item[
     .map((unit): Item => {
       const isRunOnce = shape.style === 'single-work-item' && !graph.flow.loopOf(unit.block);
       return {
-        inventory: mergeInventories([unitParts(unit, isRunOnce, context)], unit.copies),
+        inventory: mergeInventories(
+          [unitParts({ ...unit, widthBytes: usedBytesOf(unit, context) }, isRunOnce, context)],
+          unit.copies,
+        ),
         location: unit.location,
       };
     });

@@ -8,68 +8,84 @@ function part(alms: number, ramBlocks = 0, dsps = 0): Area {
 }
 
 /**
- * What each part of a design takes: ALMs, RAM blocks and DSPs. validation/spector/fit.ts names the figures that
- * are fitted to Spector's Stratix V designs, and prints them. The others say where they are from, or are assumed.
+ * What each part of a design takes: ALMs, RAM blocks and DSP blocks. validation/area/guesses.ts names the figures that
+ * are fitted to Quartus's results. The others follow from the hardware, or are assumed. See docs/area.md.
  */
 export const PARTS = {
   /** Argument registers, the start and finish logic, and the work-group dispatcher. */
-  kernel: part(456),
+  kernel: part(366),
   /** Work-item id counters and the unit's entry and exit. */
-  computeUnit: part(248, 2),
+  computeUnit: part(133, 1.68),
   /** What a single work-item kernel with no host interface still needs. */
   autorunUnit: part(40),
-  /** An ALM of arithmetic, by the operator tables. */
-  logicAlm: part(1),
+  channel: part(12),
+
+  /** One ALM of the operator tables, as Quartus packs it. */
+  logicAlm: part(0.768),
+  floatAlm: part(0.786),
   dsp: part(0, 0, 1),
-  registerBit: part(0.142),
-  /** One bit of width in a FIFO that delays a value past a long operation. */
-  delayBit: part(0.283, 1 / 40),
-  loop: part(94.9),
-  /** One bit of width of the values that pass through a loop or a barrier. */
-  liveBit: part(3.24),
-  barrier: part(430),
+  registerBit: part(0.512),
+  /** One bit of width in a FIFO that delays a value past a short operation, or a long one. */
+  shortDelayBit: part(0.478),
+  delayBit: part(0.502, 0.0119),
+
+  /** A loop of an NDRange kernel, and one bit of the values that each work-item takes through it. */
+  loop: part(114, 0.993),
+  liveBit: part(0.937, 0.0187),
+  /** The same for a single work-item kernel. */
+  pipelinedLoop: part(128, 2.42),
+  carriedBit: part(0.342),
+  barrier: part(543, 2.17),
+  barrierBit: part(2.8),
+  /** What releases before 17 add for each of those bits in an NDRange kernel. */
+  earlyLiveBit: part(2.79),
+
   ramBlock: part(0, 1),
-  ramPort: part(71.9),
+  ramPort: part(47.4),
+  ramPortByte: part(4.67),
   /** A table lookup, which never waits and needs no write path. */
   romPort: part(10),
   /** One byte of a port's width, in a memory whose accesses take turns. */
-  arbiterByte: part(7.44),
-  ramPortByte: part(3.34),
+  arbiterByte: part(5.97),
+  /** What releases before 17 add for a byte of a private array's ports, and on top of that in an NDRange kernel. */
+  earlyPrivateByte: part(35.4),
+  earlyItemByte: part(24.5, 0.431),
+
   /** The logic of these units, the realigner, the cache and the write-ack is for a memory with 64-byte words. */
-  burstLoad: part(1190),
-  burstStore: part(506),
-  /** The request and data FIFOs of a burst-coalesced unit. */
-  unitFifos: part(0, 7.96),
-  streamingUnit: part(272),
-  /** Loads or stores one address, outside any loop or again and again. */
-  scalarUnit: part(150),
-  /** One byte of a load or store unit's width. */
-  unitByte: part(10.3),
-  realigner: part(435, 5.52),
-  /** Inferred from the vendor's estimates for a Stratix V. Those for a Stratix 10 give 1,420. */
-  loadCache: part(1740),
-  writeAck: part(900, 8),
-  atomicUnit: part(1500, 16),
-  constantPort: part(250, 2),
+  burstLoad: part(228),
+  burstStore: part(279),
+  streamingUnit: part(278),
+  /** A unit with no buffers. */
+  scalarUnit: part(581),
+  atomicUnit: part(615, 1.84),
+  realigner: part(429, 8.29),
+  loadCache: part(471, 2.72),
+  writeAck: part(99.5, 1.18),
+  /** One used byte of a unit's width. */
+  unitByte: part(6.75),
+  realignerByte: part(7.78),
+  /** A unit's data FIFOs, for each RAM block of their width. From release 20 a store keeps them in MLABs. */
+  loadFifo: part(0, 1.17),
+  storeFifo: part(0, 0.845),
+  streamFifo: part(0, 0.41),
+  mlabFifo: part(22.9),
+  /** The counters that `-profile` adds to a unit. */
+  profileCounters: part(221),
+  /** The unit that fills the constant cache, and one port with its copy of the cache. */
+  constantCache: part(1500, 10),
+  constantPort: part(407, 13.2),
+
+  /** Stratix 10 has registers in its routing, and pipelines its DSP blocks and units more deeply for them. */
+  hyperRegisterBit: part(0.0973),
+  hyperDsp: part(33.3),
+  hyperUnit: part(990, 2.91),
+  hyperUnitByte: part(9.5, 0.0455),
+  hyperRealignerByte: part(19.8, 0.0706),
+
   /** The rings to one bank of 64-byte words: half the vendor's estimate for two banks, less its two ports. */
   interconnectBank: part(2130, 24),
   /** A unit's share of the arbiters and the return path between kernels and memory banks. */
-  interconnectPort: part(251, 2),
-  channel: part(12),
-  floatAlm: part(1),
-  shortDelayBit: part(0.3),
-  pipelinedLoop: part(150),
-  carriedBit: part(0.5),
-  barrierBit: part(2),
-  profileCounters: part(300),
-  streamFifo: part(0, 0.7),
-  loadFifo: part(0, 1),
-  storeFifo: part(0, 1),
-  logicFifo: part(24),
-  deepUnit: part(1000),
-  deepRealignerByte: part(20),
-  realignerByte: part(10),
-  constantCache: part(1500, 10),
+  interconnectPort: part(1170, 10.8),
 } satisfies Record<string, Area>;
 
 export type Part = keyof typeof PARTS;

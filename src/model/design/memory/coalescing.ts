@@ -67,8 +67,7 @@ function blocksMerging(family: Access[], access: Access): boolean {
 function runsTogether(graph: KernelGraph, first: Access, second: Access, release: number): boolean {
   if (graph.flow.dominates(first.block, second.block)) return true;
   if (areTwoArms(first, second)) return true;
-  if (isOffChip(first) && release >= FIRST_RELEASE_TO_MERGE_BRANCHES) return true;
-  if (isOffChip(first) && first.direction === 'write') return false;
+  if (isOffChip(first)) return first.direction === 'read' || release >= FIRST_RELEASE_TO_MERGE_BRANCHES;
   // Guarded copies of one unrolled line.
   const [here, there] = [first.leader.location, second.leader.location];
   return here !== undefined && here.line === there?.line && here.column === there.column;

@@ -30,6 +30,12 @@ export function requestOf({ pointer }: Access): UnitRequest | undefined {
   return undefined;
 }
 
+/** A table that is built into the design is no data. */
+function readsData({ op, operands: [pointer] }: Instruction): boolean {
+  if (op === 'load') return pointer.type.kind !== 'pointer' || pointer.type.space !== 'constant';
+  return op === 'atomic' || op === 'channel';
+}
+
 /** Chooses each unit's kind and cache from what the compiler can prove about its addresses. */
 export class UnitChooser {
   private readonly fromData = new Set<Value>();
@@ -39,7 +45,7 @@ export class UnitChooser {
     const { graph, idDependences } = context;
     for (const instruction of graph.instructions) {
       if (instruction.op === 'workItem') this.usedIds |= idDependences.of(instruction);
-      if (['load', 'atomic', 'channel'].includes(instruction.op)) this.fromData.add(instruction);
+      if (readsData(instruction)) this.fromData.add(instruction);
     }
     for (const value of this.fromData) for (const user of graph.usersOf(value as Instruction)) this.fromData.add(user);
   }
@@ -55,7 +61,7 @@ export class UnitChooser {
     return kind ?? 'burst-coalesced';
   }
 
-  /** A burst-coalesced load gets a cache if its addresses depend on data, or appear to repeat. */
+  /** A burst-coalesced load gets a cache if its addresses or its guard depend on data, or appear to repeat. */
   wantsCache({ access, isOrdered }: UnitFacts): boolean {
     const { graph, strides, shape, idDependences, technology } = this.context;
     const { pointer, address, roots } = access;
@@ -63,7 +69,8 @@ export class UnitChooser {
     // Without `restrict` another kernel may write the buffer. The Pro edition fears that only if there are channels.
     if ((!technology.isPro || graph.kernel.usesChannels) && !roots.some(isRestricted)) return false;
     const steps = this.loopsAround(access).map((loop) => strides.acrossIterations(address, loop));
-    if (steps.includes(0) || this.fromData.has(pointer)) return shape.style === 'ndrange' || steps.length > 0;
+    if (steps.includes(0) || this.fromData.has(pointer) || this.isGuardedByData(access))
+      return shape.style === 'ndrange' || steps.length > 0;
     if (shape.style === 'single-work-item')
       return technology.isPro ? steps.length > 1 : steps.length > 0 && !Number.isFinite(steps[0]);
     const ids = idDependences.of(pointer) & ANY_ID;
@@ -71,6 +78,10 @@ export class UnitChooser {
     const groupIds = (mask: number): number => mask & ~ANY_LOCAL_ID;
     const skipsGroups = graph.kernel.seesGrouping && groupIds(ids) !== groupIds(this.usedIds) && steps.length > 0;
     return (ids & ANY_LOCAL_ID) === 0 || skipsGroups;
+  }
+
+  private isGuardedByData({ block }: Access): boolean {
+    return this.context.graph.guardsOf(block).some((branch) => this.fromData.has(branch));
   }
 
   private isPlainLoad({ leader, direction }: Access): boolean {
@@ -100,8 +111,8 @@ export class UnitChooser {
     );
   }
 
-  /** Work-items touch one element after another, in order, whatever the data. */
-  private followsGlobalId({ address, block, leader }: Access, widthBytes: number): boolean {
+  /** Work-items touch one element after another, in order. */
+  private followsGlobalId({ address, leader }: Access, widthBytes: number): boolean {
     const { graph, idDependences, strides, simd } = this.context;
     const [id] = [...address.terms.keys()].filter(isInstruction);
     const isGlobalId = id?.op === 'workItem' && id.query === 'global_id' && (idDependences.of(id) & GROUP_X) !== 0;
@@ -109,15 +120,14 @@ export class UnitChooser {
       isGlobalId &&
       address.terms.size === 2 &&
       strides.acrossLanes(address) * simd === widthBytes &&
-      graph.flow.loops.every((loop) => graph.precedes(leader, loop.header.instructions[0])) &&
-      !graph.guardsOf(block).some((branch) => this.fromData.has(branch))
+      graph.flow.loops.every((loop) => graph.precedes(leader, loop.header.instructions[0]))
     );
   }
 
   private kindForItems({ access, widthBytes }: UnitFacts): LoadStoreKind | undefined {
     const { idDependences, shape, technology } = this.context;
     if (idDependences.of(access.pointer) === 0 && this.isPlainLoad(access)) return this.kindForOneAddress();
-    if (!this.followsGlobalId(access, widthBytes)) return undefined;
+    if (!this.followsGlobalId(access, widthBytes) || this.isGuardedByData(access)) return undefined;
     // A stream's base and length are known when the kernel starts.
     if (access.address.offset === 0) return !technology.isPro && shape.groupInvariant ? 'streaming' : undefined;
     return this.prefetchesForItems && this.isPlainLoad(access) ? 'prefetching' : undefined;
