@@ -43,6 +43,13 @@ const CASES: Record<string, [string, string, string, number]> = {
     'a[0].tag + a[2].value',
     1,
   ],
+  members: [
+    'struct { bool valid; int value; char tag; } a[L]; EACH(i, L) { a[i].valid = 0; a[i].value = 0; a[i].tag = 0; }',
+    'EACH(i, L - 1) { a[i].tag = a[i + 1].tag; a[i].value = a[i + 1].value; a[i].valid = a[i + 1].valid; }' +
+      'a[L - 1].valid = x & 1; a[L - 1].value = a[L - 1].tag = x;',
+    'a[0].tag + a[2].value + a[1].valid',
+    1,
+  ],
   vectors: [
     'int3 a[L]; bool b[L]; EACH(i, L) { a[i] = 0; b[i] = false; }',
     'EACH(i, L - 1) { a[i] = a[i + 1]; b[i] = b[i + 1]; } a[L - 1] = (int3)(x, 1, -x); b[L - 1] = x & 1;',

@@ -54,6 +54,18 @@ export function fieldOffsets(type: Type & { kind: 'struct' }): number[] {
   return [...offsets, end];
 }
 
+/** The bytes of a struct's padding that start at an offset into a value of the type. */
+export function paddingAt(type: Type, offset: number): number {
+  if (type.kind === 'array') return paddingAt(type.element, offset % sizeOf(type.element));
+  if (type.kind !== 'struct') return 0;
+  const starts = fieldOffsets(type).slice(0, -1);
+  const field = starts.findLastIndex((start) => start <= offset);
+  if (field < 0 || offset >= sizeOf(type)) return 0;
+  const inside = offset - starts[field];
+  if (inside < sizeOf(type.fields[field])) return paddingAt(type.fields[field], inside);
+  return (starts[field + 1] ?? sizeOf(type)) - offset;
+}
+
 /** The element type of a vector, or the type itself. */
 export function elementType(type: Type): Type {
   return type.kind === 'vector' ? type.element : type;

@@ -1,9 +1,10 @@
 /** Reads the probes back from optimised IR, and replaces those of each true shift or fill with one bulk operation. */
 import { groupBy } from '../../../support/collections.js';
-import { sizeOf } from '../../ir/layout.js';
+import { paddingAt, sizeOf } from '../../ir/layout.js';
 import { Cursor } from '../../ir/text/cursor.js';
 import type { FunctionText } from '../../ir/text/module.js';
 import type { TypeReader } from '../../ir/text/type-reader.js';
+import type { Type } from '../../ir/types.js';
 import { MAX_UNROLLED_ITERATIONS } from '../annotations.js';
 import { PROBE } from './probes.js';
 
@@ -122,7 +123,9 @@ function movesOf(probes: Probe[], places: Places): Move[] | undefined {
     if (!target || last.target?.array !== target.array || distanceOf(first) !== distanceOf(last)) return undefined;
     const stride = (last.target.offset - target.offset) / (count - 1);
     const start = Math.min(target.offset, last.target.offset);
-    strands.push({ array: target.array, start, distance: distanceOf(first), width: bytes, isZero, stride });
+    // Padding moves with the member before it, so that a struct that is copied member by member has no gaps.
+    const width = bytes + paddingAt(places.typeOf(target.array), start + bytes);
+    strands.push({ array: target.array, start, distance: distanceOf(first), width, isZero, stride });
   }
   const moves: Move[] = [];
   for (const own of groupBy(strands, ({ array }) => array).values()) {
@@ -142,7 +145,7 @@ function movesOf(probes: Probe[], places: Places): Move[] | undefined {
       if (move.width !== Math.abs(stride) || !(distance === 0 || readsAhead)) return undefined;
       if (start + Math.min(distance, 0) < free) return undefined;
       free = end + Math.max(distance, 0);
-      if (free > places.bytesOf(move.array)) return undefined;
+      if (free > sizeOf(places.typeOf(move.array))) return undefined;
       moves.push({ ...move, end });
     }
   }
@@ -203,7 +206,7 @@ class Places {
     return new Set(inside.map(({ offset }) => Math.floor((offset - start) / width))).size;
   }
 
-  bytesOf(array: string): number {
-    return sizeOf(this.types.read(new Cursor(this.definitions.get(array)?.slice('alloca '.length) ?? '')));
+  typeOf(array: string): Type {
+    return this.types.read(new Cursor(this.definitions.get(array)?.slice('alloca '.length) ?? ''));
   }
 }
