@@ -321,6 +321,8 @@ export interface MemorySummary {
   implementation: 'registers' | 'ram';
   banks: number;
   bankWidthBytes: number;
+  /** A long shift register. Its banks are the stretches between its taps. */
+  isShiftRegister: boolean;
   /** Copies that give more read ports. */
   replicas: number;
   /** Copies for the work-groups or work-items in flight. */

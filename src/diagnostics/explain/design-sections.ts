@@ -93,15 +93,19 @@ function memorySection({ memories }: KernelSummary): Section {
   return {
     title: 'On-chip memory',
     head: ['On-chip memory', 'Size', 'RAM blocks', 'Built as'],
-    rows: memories.map(({ name, space, bytes, area, implementation, banks, replicas, stallCycles }) => [
-      `${space} ${name}`,
-      formatBytes(bytes),
-      formatNumber(area.ramBlocks),
-      implementation === 'registers'
-        ? 'registers'
-        : `${counted(banks, 'bank')}, ${counted(replicas, 'copy', 'copies')}, ` +
-          (stallCycles > 1 ? `too few ports: ${stallCycles} cycles a pass` : 'never stalls'),
-    ]),
+    rows: memories.map(
+      ({ name, space, bytes, area, implementation, banks, replicas, stallCycles, isShiftRegister }) => [
+        `${space} ${name}`,
+        formatBytes(bytes),
+        formatNumber(area.ramBlocks),
+        implementation === 'registers'
+          ? 'registers'
+          : (isShiftRegister
+              ? `shift register, ${counted(banks, 'delay line')} in RAM, `
+              : `${counted(banks, 'bank')}, ${counted(replicas, 'copy', 'copies')}, `) +
+            (stallCycles > 1 ? `too few ports: ${stallCycles} cycles a pass` : 'never stalls'),
+      ],
+    ),
     notes: [],
   };
 }

@@ -35,6 +35,7 @@ export function publicMemory(memory: design.OnChipMemory): MemorySummary {
     implementation: memory.implementation,
     banks: memory.banks,
     bankWidthBytes: memory.bankWidthBytes,
+    isShiftRegister: memory.isShiftRegister ?? false,
     replicas: memory.replicas,
     privateCopies: memory.privateCopies,
     doublePumped: memory.doublePumped,

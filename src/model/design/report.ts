@@ -96,6 +96,8 @@ function unitLine({ kernel }: KernelDesign, unit: LoadStoreUnit): string {
 function memoryLine(memory: OnChipMemory): string {
   const subject = `Memory ${memory.name} (${memory.space}, ${formatNumber(memory.bytes)} bytes)`;
   if (memory.implementation === 'registers') return `${subject}: registers`;
+  if (memory.isShiftRegister)
+    return `${subject}: shift register, ${memory.banks} x ${8 * memory.bankWidthBytes}-bit delay lines in RAM`;
   const facts = [`${memory.banks} x ${8 * memory.bankWidthBytes}-bit banks`];
   if (memory.replicas > 1) facts.push(`${memory.replicas} replicas`);
   if (memory.privateCopies > 1) facts.push(`${memory.privateCopies} private copies`);

@@ -230,6 +230,8 @@ export interface OnChipMemory {
   implementation: 'registers' | 'ram';
   banks: number;
   bankWidthBytes: number;
+  /** A long shift register. Its banks are the stretches between its taps. */
+  isShiftRegister?: boolean;
   /** Copies that give more read ports. */
   replicas: number;
   /** Copies for the work-groups or work-items in flight. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { formatReport } from '#src/model/design/report.js';
 import { Kernels } from './support.js';
 
 describe('the design of a long shift register', () => {
@@ -9,6 +10,7 @@ describe('the design of a long shift register', () => {
     assert.equal(iiOf('long_line'), 1);
     const [{ implementation, banks, stallCycles, area }] = kernels.kernel('long_line').memories;
     assert.deepEqual([implementation, banks, stallCycles], ['ram', 2, 1]);
+    assert.match(formatReport(kernels.design('long_line')), /Memory line .*: shift register, 2 x 32-bit delay lines/);
     // A block holds 512 words of 32 bits.
     assert.equal(area.ramBlocks, 2 * Math.ceil(10_000 / 512));
   });

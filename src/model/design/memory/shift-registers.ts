@@ -51,6 +51,7 @@ export function buildShiftRegister(
     ...{ name, space, bytes, location, readPorts, writePorts: ports.length - readPorts },
     ...{ replicas: 1, privateCopies: 1, doublePumped: false, stallCycles: 1 },
     implementation: banks > 0 ? 'ram' : 'registers',
+    isShiftRegister: true,
     banks: Math.max(banks, 1),
     bankWidthBytes: Math.abs(shifts[0].distance),
     area: priceOf(inventory),
