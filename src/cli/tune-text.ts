@@ -3,9 +3,8 @@ import { RESOURCE_KEYS } from '../diagnostics/explain/design.js';
 import { describeRange } from '../diagnostics/explain/launch-sections.js';
 import type { Section } from '../diagnostics/section.js';
 import type { Area } from '../diagnostics/types.js';
-import type { Trial } from '../explore/tune/trials.js';
+import { resultOf, speedup } from '../explore/tune/trials.js';
 import type { Tuning } from '../explore/tune/tune.js';
-import type { FileExplanation } from '../explore/types.js';
 import { groupBy } from '../support/collections.js';
 import { counted, formatDuration, formatNumber, formatPercent } from '../support/format.js';
 import { formatSection, wrap } from './output.js';
@@ -40,23 +39,14 @@ export interface TuneRecord {
   budgetSpent: boolean;
 }
 
-export function resultOf(trial: Trial | undefined): FileExplanation | undefined {
-  return trial && 'result' in trial.outcome ? trial.outcome.result : undefined;
-}
-
-function ratio(slow: Trial | undefined, fast: Trial | undefined): number | null {
-  const [slowNs, fastNs] = [slow, fast].map((trial) => resultOf(trial)?.durationNs);
-  return slowNs && fastNs ? Number((slowNs / fastNs).toPrecision(4)) : null;
-}
-
 function stepRecords({ written, best, steps }: Tuning): StepRecord[] {
   const all = [{ kernel: undefined, choice: { label: 'as written' }, trial: written, without: undefined }, ...steps];
   return all.map(({ kernel, choice, trial, without }, at) => ({
     change: choice.label,
     kernel: kernel ?? null,
     durationNs: resultOf(trial)?.durationNs ?? null,
-    gain: ratio(all[at - 1]?.trial, trial),
-    slowdownWithout: ratio(without, best),
+    gain: speedup(all[at - 1]?.trial, trial),
+    slowdownWithout: speedup(without, best),
     clockMhz: resultOf(trial)?.clockMhz ?? null,
     area: resultOf(trial)?.area ?? null,
   }));
@@ -72,7 +62,7 @@ export function tuneRecord(tuning: Tuning, original: Buffer, outputPath: string 
   return {
     file,
     board,
-    speedup: ratio(written, best) ?? 1,
+    speedup: speedup(written, best) ?? 1,
     output: 'comparison' in best.outcome && best.outcome.comparison?.verdict === 'close' ? 'close' : 'same',
     steps: stepRecords(tuning),
     buildOptions,
@@ -87,10 +77,10 @@ export function tuneRecord(tuning: Tuning, original: Buffer, outputPath: string 
   };
 }
 
-export function tuneHeadline({ speedup, steps }: TuneRecord): string {
+export function tuneHeadline({ speedup: factor, steps }: TuneRecord): string {
   const [before, after] = [steps[0], steps[steps.length - 1]].map(({ durationNs }) => formatDuration(durationNs ?? 0));
   return steps.length > 1
-    ? `${formatNumber(speedup)} times as fast: from ${before} to ${after}`
+    ? `${formatNumber(factor)} times as fast: from ${before} to ${after}`
     : `Nothing that was tried beats the ${before} as written`;
 }
 

@@ -53,7 +53,12 @@ describe("tuning's edits", () => {
 });
 
 describe("tuning's search", () => {
-  const knob = (means, count, scales = true) => ({ means, choices: Array(count).fill({}), initial: 0, scales });
+  const knob = (means, count, scales = true) => ({
+    means,
+    choices: Array(count).fill({}),
+    initial: 0,
+    copies: scales ? [...Array(count).keys()] : undefined,
+  });
   const best = async (knobs, cost) => {
     const costs = async (points) => points.map(cost);
     return simplify(knobs, await search(knobs, costs), costs);

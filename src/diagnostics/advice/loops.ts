@@ -49,7 +49,7 @@ export function unrollAdvice(design: KernelDesign): string[] {
   const [carried] = floatSums(loop);
   const relax =
     carried && !isShort
-      ? ` It carries ${carried}: if that is a sum, build with -fp-relaxed, or the copies wait for each other and the loop gets slower.`
+      ? ` It carries ${carried}: if that is a sum, build with -fp-relaxed, or the copies may wait for each other and slow the loop down.`
       : '';
   return [`Unroll the loop on line ${loop.location?.line} ${how}.${relax}`];
 }

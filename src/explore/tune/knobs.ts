@@ -33,8 +33,8 @@ export interface Knob {
   choices: Choice[];
   /** The choice that the source has as written. */
   initial: number;
-  /** Whether each choice builds more hardware than the one before, so that it pays to try neighbours only. */
-  scales: boolean;
+  /** For a knob that multiplies hardware: the copies that each choice builds, in rising order. */
+  copies?: number[];
 }
 
 const AS_WRITTEN: Choice = { label: 'as written' };
@@ -71,13 +71,11 @@ function scaleKnob(
 ): Knob {
   const all = [...new Set([...values, written])].sort((a, b) => a - b);
   const choices = all.map((value) => (value === written ? AS_WRITTEN : choose(value)));
-  return { means, kernel: kernel.name, choices, initial: all.indexOf(written), scales: true };
+  return { means, kernel: kernel.name, choices, initial: all.indexOf(written), copies: all };
 }
 
 function listKnob(means: Means, kernel: Kernel | undefined, choices: Choice[], first = AS_WRITTEN): Knob[] {
-  return choices.length > 0
-    ? [{ means, kernel: kernel?.name, choices: [first, ...choices], initial: 0, scales: false }]
-    : [];
+  return choices.length > 0 ? [{ means, kernel: kernel?.name, choices: [first, ...choices], initial: 0 }] : [];
 }
 
 function restrictKnob(source: KernelSource, { kernel }: KernelDesign): Knob[] {
@@ -190,7 +188,7 @@ export function macroKnobs(source: KernelSource, macros: ReadonlyMap<string, str
       label: `${name}=${value}`,
       ...(set ? { edits: [set(value)] } : { buildOptions: [`-D${name}=${value}`] }),
     }));
-    return { means: 'macros', choices, initial: 0, scales: false };
+    return { means: 'macros', choices, initial: 0 };
   });
 }
 

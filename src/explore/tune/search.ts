@@ -17,7 +17,7 @@ function within({ choices }: Knob, indices: number[]): number[] {
 /** Two steps up get past a factor too small to pay for itself, and the top is often a loop unrolled away. */
 function nearChoices(knob: Knob, at: number): number[] {
   const top = knob.means === 'units' || knob.choices.length > 7 ? [] : [Infinity];
-  const near = knob.scales ? within(knob, [at + 2, at + 1, ...top, at - 1]) : [...knob.choices.keys()];
+  const near = knob.copies ? within(knob, [at + 2, at + 1, ...top, at - 1]) : [...knob.choices.keys()];
   return near.filter((index) => index !== at);
 }
 
@@ -27,7 +27,7 @@ function singleMoves(knobs: Knob[], point: Point): Point[][] {
 
 /** When the chip is full, or one knob pays only with another, two must move at once. */
 function pairedMoves(knobs: Knob[], point: Point): Point[] {
-  const scaling = [...knobs.keys()].filter((at) => knobs[at].scales || knobs[at].means === 'macros');
+  const scaling = [...knobs.keys()].filter((at) => knobs[at].copies || knobs[at].means === 'macros');
   const moved = (from: Point, at: number, steps: number[]): Point[] =>
     within(
       knobs[at],
@@ -78,8 +78,8 @@ export async function simplify(knobs: Knob[], start: Point, costs: Costs): Promi
   const limit = (await costs([start]))[0] * (1 + MIN_GAIN);
   for (let point = start; ; ) {
     const undone = knobs.flatMap(({ initial }, at) => (point[at] === initial ? [] : [point.with(at, initial)]));
-    const smaller = knobs.flatMap(({ initial, scales }, at) =>
-      scales && point[at] > initial ? [point.with(at, point[at] - 1)] : [],
+    const smaller = knobs.flatMap(({ initial, copies }, at) =>
+      copies && point[at] > initial ? [point.with(at, point[at] - 1)] : [],
     );
     const candidates = [...undone, ...smaller];
     const results = await costs(candidates);

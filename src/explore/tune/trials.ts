@@ -1,5 +1,6 @@
 import { RESOURCE_KEYS } from '../../diagnostics/explain/design.js';
-import { maxOf } from '../../support/collections.js';
+import { groupBy, maxOf } from '../../support/collections.js';
+import { product } from '../../support/numbers.js';
 import type { SyntheticRequest } from '../request.js';
 import type { Outcome } from '../synthetic-launch.js';
 import type { FileExplanation } from '../types.js';
@@ -20,9 +21,25 @@ export interface Trial {
   cost: number;
 }
 
+export function resultOf(trial: Trial | undefined): FileExplanation | undefined {
+  return trial && 'result' in trial.outcome ? trial.outcome.result : undefined;
+}
+
+/** Null unless both ran. */
+export function speedup(slow: Trial | undefined, fast: Trial | undefined): number | null {
+  const [slowNs, fastNs] = [slow, fast].map((trial) => resultOf(trial)?.durationNs);
+  return slowNs && fastNs ? Number((slowNs / fastNs).toPrecision(4)) : null;
+}
+
 /** The largest share that the design takes of any of the chip's resources. */
 export function fullness({ area, available }: FileExplanation): number {
   return maxOf(RESOURCE_KEYS, (key) => area[key] / available[key] || 0);
+}
+
+/** How many times as much hardware the point builds as `from`, in the kernel that grows most. */
+export function growth(knobs: Knob[], from: Point, point: Point): number {
+  const ratioOf = (at: number): number => (knobs[at].copies?.[point[at]] ?? 1) / (knobs[at].copies?.[from[at]] ?? 1);
+  return maxOf(groupBy([...knobs.keys()], (at) => knobs[at].kernel).values(), (own) => product(own.map(ratioOf)));
 }
 
 export function judge(request: SyntheticRequest, outcome: Outcome, maxFullness: number): Trial {

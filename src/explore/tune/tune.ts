@@ -1,10 +1,24 @@
+import { RESOURCE_KEYS } from '../../diagnostics/explain/design.js';
+import type { Area } from '../../diagnostics/types.js';
+import { maxBy } from '../../support/collections.js';
 import { buildRequest, readSource } from '../build.js';
 import type { SyntheticRequest } from '../request.js';
 import { guessesFor, type Outcome, planSyntheticLaunch } from '../synthetic-launch.js';
 import { type Choice, findKnobs, type Knob, MEANS, type Means, macroKnobs } from './knobs.js';
 import { type Point, search, simplify } from './search.js';
 import { KernelSource } from './source.js';
-import { choicesAt, fullness, judge, requestAt, type Trial, type Verdict, withGroupsForLanes } from './trials.js';
+import {
+  choicesAt,
+  fullness,
+  growth,
+  judge,
+  requestAt,
+  resultOf,
+  speedup,
+  type Trial,
+  type Verdict,
+  withGroupsForLanes,
+} from './trials.js';
 
 export interface TuneSettings {
   macros: ReadonlyMap<string, string[]>;
@@ -39,8 +53,11 @@ export interface Tuning {
   budgetSpent: boolean;
 }
 
+/** A variant is not built if scaling the best one so far gives it this many times the room that there is. */
+const HOPELESS = 1.3;
+
 class Tuner {
-  readonly trials = new Map<string, Trial>();
+  readonly trials = new Map<string, Trial & { point: Point }>();
   budgetSpent = false;
   private readonly startedMs = performance.now();
 
@@ -51,18 +68,31 @@ class Tuner {
     private readonly settings: TuneSettings,
     private readonly written: Trial,
   ) {
-    this.trials.set(String(knobs.map(({ initial }) => initial)), written);
+    const point = knobs.map(({ initial }) => initial);
+    this.trials.set(String(point), { ...written, point });
+  }
+
+  private get best(): Trial & { point: Point } {
+    return maxBy([...this.trials.values()], ({ cost }) => -cost);
+  }
+
+  /** The largest designs take the longest to build, only to be thrown away. */
+  private isHopeless(point: Point): boolean {
+    const { best, written, knobs, settings } = this;
+    const [before, now] = [written, best].map(resultOf);
+    if (!before || !now) return false;
+    const factor = growth(knobs, best.point, point);
+    const scaled = (key: keyof Area): number => before.area[key] + factor * (now.area[key] - before.area[key]);
+    return RESOURCE_KEYS.some((key) => scaled(key) > HOPELESS * settings.maxFullness * now.available[key]);
   }
 
   /** Each point is built once. */
   async try(given: Point[], budgeted: boolean): Promise<(Trial | undefined)[]> {
     const { budget, run, maxFullness, onProgress } = this.settings;
     const points = given.map((point) => withGroupsForLanes(this.knobs, point));
-    const fresh = [
-      ...new Map(
-        points.flatMap((point) => (point && !this.trials.has(String(point)) ? [[String(point), point] as const] : [])),
-      ),
-    ];
+    const fresh = [...new Map(points.flatMap((point) => (point ? [[String(point), point] as const] : [])))].filter(
+      ([key, point]) => !this.trials.has(key) && !(budgeted && this.isHopeless(point)),
+    );
     const allowed = fresh.slice(0, budgeted ? Math.max(0, budget.variants - this.trials.size) : undefined);
     const hasTime = (): boolean => !budgeted || performance.now() - this.startedMs < 1000 * budget.seconds;
     await Promise.all(
@@ -70,12 +100,8 @@ class Tuner {
         const request = requestAt(this.knobs, point, this.source, this.request);
         const outcome = await run(request, hasTime);
         if (!outcome) return;
-        this.trials.set(key, judge(request, outcome, maxFullness));
-        onProgress(
-          this.trials.size,
-          durationOf(this.written) /
-            Math.min(...[...this.trials.values()].filter(({ verdict }) => verdict === 'ok').map(durationOf)),
-        );
+        this.trials.set(key, { ...judge(request, outcome, maxFullness), point });
+        onProgress(this.trials.size, speedup(this.written, this.best) ?? 1);
       }),
     );
     this.budgetSpent ||= fresh.some(([key]) => !this.trials.has(key));
@@ -104,10 +130,6 @@ class Tuner {
       without: withGroupsForLanes(knobs, undone[step]) === undone[step] ? trials[changed.length + step] : undefined,
     }));
   }
-}
-
-function durationOf({ outcome }: Trial): number {
-  return ('result' in outcome && outcome.result.durationNs) || Infinity;
 }
 
 /** Searches for the fastest variant of a kernel file that fits, and gives the same output as the file does. */
