@@ -1,141 +1,228 @@
-// The timing model's hot loops, as src/model/timing/addon.ts describes them. This file only converts and checks values.
+// The only file that knows N-API. It turns the object of src/model/timing/simulation/spec.ts into a `Spec`.
 #include <napi.h>
 
+#include <stdexcept>
 #include <string>
 
-#include "dispatch.h"
-#include "port.h"
+#include "simulation.h"
 
 namespace fpgacl {
 namespace {
 
-constexpr double kMaxCount = 1e19;
-constexpr double kMaxListed = 1 << 24;
-constexpr double kMaxUnits = 1 << 16;
-
-double inRange(Napi::Env env, double value, const char* name, double least, double most) {
-  if (value >= least && value <= most) return value;
-  throw Napi::RangeError::New(env, std::string(name) + " is out of range: " + std::to_string(value));
-}
-
-// The named members of a JavaScript object.
+// The named members of a JavaScript object. A number that is out of range is an error.
 class Fields {
  public:
   explicit Fields(Napi::Value value) : object_(value.ToObject()) {}
 
+  Fields operator[](const char* name) const { return Fields(object_.Get(name)); }
+  bool flag(const char* name) const { return object_.Get(name).As<Napi::Boolean>(); }
+
   double real(const char* name, double least = 0, double most = 1e300) const {
-    return inRange(object_.Env(), object_.Get(name).As<Napi::Number>().DoubleValue(), name, least, most);
+    return checked(object_.Get(name), name, least, most);
   }
 
-  uint64_t count(const char* name, double least = 1, double most = 0x1p40) const {
-    return static_cast<uint64_t>(real(name, least, most));
+  uint32_t count(const char* name, double least = 0, double most = UINT32_MAX) const {
+    return static_cast<uint32_t>(real(name, least, most));
   }
 
-  GroupCost cost(const char* name) const {
-    const Fields parts(object_.Get(name));
-    return {parts.real("fixed"), parts.real("loops")};
+  int64_t large(const char* name, double least = 0) const { return static_cast<int64_t>(real(name, least, 0x1p53)); }
+
+  template <typename Kind>
+  Kind kind(std::initializer_list<const char*> names) const {
+    const std::string given = object_.Get("kind").As<Napi::String>();
+    const auto found = std::find(names.begin(), names.end(), given);
+    if (found == names.end()) throw Napi::RangeError::New(object_.Env(), "there is no kind " + given);
+    return static_cast<Kind>(found - names.begin());
   }
 
-  std::vector<double> array(const char* name) const {
-    const Napi::Value value = object_.Get(name);
-    if (!value.IsTypedArray() || value.As<Napi::TypedArray>().TypedArrayType() != napi_float64_array) {
-      throw Napi::TypeError::New(object_.Env(), std::string(name) + " is not a Float64Array");
+  template <typename Read>
+  auto list(const char* name, Read read) const {
+    const auto array = object_.Get(name).As<Napi::Array>();
+    std::vector<decltype(read(*this))> items;
+    for (uint32_t index = 0; index < array.Length(); index++) items.push_back(read(Fields(array.Get(index))));
+    return items;
+  }
+
+  std::vector<uint32_t> counts(const char* name) const {
+    const auto array = object_.Get(name).As<Napi::Array>();
+    std::vector<uint32_t> items;
+    for (uint32_t index = 0; index < array.Length(); index++) {
+      items.push_back(static_cast<uint32_t>(checked(array.Get(index), name, 0, UINT32_MAX)));
     }
-    const auto typed = value.As<Napi::Float64Array>();
-    std::vector<double> values(typed.Data(), typed.Data() + typed.ElementLength());
-    for (double element : values) inRange(object_.Env(), element, name, 0, kMaxCount);
-    return values;
+    return items;
   }
 
-  Lanes lanes() const {
-    const std::string name = object_.Get("lanes").As<Napi::String>();
-    if (name == "shared") return Lanes::kShared;
-    if (name == "separate") return Lanes::kSeparate;
-    return name == "gathered" ? Lanes::kGathered : Lanes::kCoalesced;
+  Napi::Uint32Array words(const char* name) const {
+    const Napi::Value value = object_.Get(name);
+    if (value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == napi_uint32_array) {
+      return value.As<Napi::Uint32Array>();
+    }
+    throw Napi::TypeError::New(object_.Env(), std::string(name) + " is not a Uint32Array");
   }
 
  private:
+  static double checked(Napi::Value value, const char* name, double least, double most) {
+    const double number = value.As<Napi::Number>().DoubleValue();
+    if (number >= least && number <= most) return number;
+    throw Napi::RangeError::New(value.Env(), std::string(name) + " is out of range: " + std::to_string(number));
+  }
+
   Napi::Object object_;
 };
 
-Napi::Object toObject(Napi::Env env, std::initializer_list<std::pair<const char*, double>> members) {
-  Napi::Object object = Napi::Object::New(env);
-  for (const auto& [name, value] : members) object.Set(name, value);
+DramSpec readDram(const Fields& f) {
+  return {f.count("rowWords", 1),
+          f.count("openRows", 1, 1024),
+          f.count("queueWords", 1, 1024),
+          f.large("readWord", 1),
+          f.large("writeWord", 1),
+          f.large("request"),
+          f.large("partialWrite"),
+          f.large("rowMiss"),
+          f.large("turnaround"),
+          f.large("latency"),
+          f.large("tRCD"),
+          f.large("tRP"),
+          f.large("tRAS"),
+          f.large("tWR"),
+          f.large("tRRD"),
+          f.large("tFAW"),
+          f.large("tRFC"),
+          f.large("tREFI", 1)};
+}
+
+MemorySpec readMemory(const Fields& f) {
+  return {f.count("banks", 1, 255),       f.count("wordShift", 0, 16), f.count("burstWords", 1),
+          f.count("stripeWords", 1),      f.flag("interleaved"),       f.flag("sharesPaths"),
+          f.count("pendingReadWords", 1), f.count("writeQueueWords"),  f.count("bridgeReadWords"),
+          f.count("bridgeWriteWords"),    f.count("tokenRequests"),    f.large("readCycles"),
+          f.large("writeAckCycles"),      f.large("tokenCycles"),      readDram(f["dram"])};
+}
+
+BufferSpec readBuffer(const Fields& f) {
+  return {static_cast<uint64_t>(f.large("address")), static_cast<int32_t>(f.real("bank", -1, 254))};
+}
+
+SiteSpec readSite(const Fields& f) {
+  return {f.count("offsetField"), f.count("bytes"), f.count("bytesField"), f.count("slot"), f.count("slotField")};
+}
+
+UnitSpec readUnit(const Fields& f) {
+  return {f.kind<UnitKind>({"load", "prefetch", "store", "atomic"}),
+          f.list("sites", readSite),
+          f.count("widthBytes"),
+          f.count("copies", 1),
+          f.count("cacheWords", 0, 1 << 26),
+          f.count("queueWords", 0, 1 << 20),
+          f.count("maxThreads"),
+          f.flag("merges"),
+          f.flag("sharesCache"),
+          f.flag("writeAck"),
+          f.large("minCycles"),
+          f.large("nominalCycles"),
+          f.large("timeoutCycles"),
+          f.large("partialTimeoutCycles")};
+}
+
+LevelSpec readLevel(const Fields& f) {
+  return {f.count("parent"),
+          f.count("recordWords"),
+          f.count("tripsField"),
+          f.count("countField"),
+          f.count("minTrips", 3),
+          f.real("keptTrips", 0, 1),
+          f.real("keptIterations", 0, 1),
+          f.real("load"),
+          f.flag("pipelined"),
+          f.flag("collapses"),
+          f.flag("paces"),
+          f.large("ii", 1),
+          f.large("entryCycles"),
+          f.count("maxInvocations", 1),
+          f.count("maxIterations", 1)};
+}
+
+OpSpec readOp(const Fields& f) {
+  return {f.kind<OpKind>({"stage", "acquire", "release", "loopEntry", "loopHeader", "loopEnd", "barrier", "exit"}),
+          f.count("target"),
+          f.count("capacity"),
+          f.large("cycles"),
+          f.large("ii", 1),
+          f.large("regionCycles"),
+          f.flag("startsRegion"),
+          f.counts("units")};
+}
+
+WindowSpec readWindow(const Fields& f) {
+  const Napi::Uint32Array words = f.words("words");
+  return {static_cast<uint64_t>(f.large("firstItem")), f.count("items", 0, 1 << 26), words.Data(),
+          words.ElementLength()};
+}
+
+Spec readSpec(const Fields& f) {
+  return {f.large("period", 1),
+          readMemory(f["memory"]),
+          f.list("buffers", readBuffer),
+          f.list("levels", readLevel),
+          f.list("units", readUnit),
+          f.list("ops", readOp),
+          f.counts("limiters"),
+          f.list("windows", readWindow),
+          f.count("lanes", 1, 64),
+          f.count("computeUnits", 1, 1 << 16),
+          f.count("groupQueueDepth", 1),
+          f.count("groupsInFlight", 1),
+          f.count("chunkIterations", 1),
+          f.count("strata", 1),
+          f.count("listedGroups"),
+          static_cast<uint64_t>(f.large("groups", 1)),
+          static_cast<uint64_t>(f.large("groupItems", 1)),
+          f.flag("weighsPieces"),
+          f.flag("isWhole"),
+          f.large("depthCycles"),
+          f.real("passes"),
+          f.real("maxSteps", 1)};
+}
+
+Napi::Float64Array toArray(Napi::Env env, const std::vector<double>& values) {
+  auto array = Napi::Float64Array::New(env, values.size());
+  std::copy(values.begin(), values.end(), array.Data());
+  return array;
+}
+
+Napi::Value run(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  const Spec spec = readSpec(Fields(info[0]));
+  Result result;
+  try {
+    result = simulate(spec);
+  } catch (const std::logic_error& error) {
+    throw Napi::Error::New(env, error.what());
+  }
+  std::vector<double> groups;
+  for (const GroupSpan& span : result.groups)
+    groups.insert(groups.end(), {span.number, span.computeUnit, span.start, span.end});
+  auto object = Napi::Object::New(env);
+  object.Set("cycles", result.counts.cycles);
+  object.Set("passes", result.counts.passes);
+  object.Set("steps", result.steps);
+  object.Set("dispatchedGroups", result.dispatchedGroups);
+  object.Set("isExtrapolated", result.isExtrapolated);
+  object.Set("levels", toArray(env, result.counts.levels));
+  object.Set("units", toArray(env, result.counts.units));
+  object.Set("banks", toArray(env, result.counts.banks));
+  object.Set("computeUnits", toArray(env, result.counts.computeUnits));
+  object.Set("groups", toArray(env, groups));
   return object;
 }
 
-Workload toWorkload(const Fields& fields) {
-  return {
-      fields.count("groups", 1, kMaxCount),
-      static_cast<uint32_t>(fields.count("units", 1, kMaxUnits)),
-      static_cast<uint32_t>(fields.count("queueDepth", 1, kMaxUnits)),
-      static_cast<uint32_t>(fields.count("groupsInFlight", 0, kMaxUnits)),
-      fields.real("bundles", 1),
-      fields.real("capacity"),
-      fields.real("depth"),
-      fields.cost("issue"),
-      fields.cost("residency"),
-      fields.cost("itemLatency"),
-      fields.array("loopWork"),
-  };
-}
-
-uint64_t toGroupCount(Napi::Value value) {
-  return static_cast<uint64_t>(inRange(value.Env(), value.As<Napi::Number>().DoubleValue(), "count", 1, kMaxListed));
-}
-
-Napi::Value DispatchSample(const Napi::CallbackInfo& info) {
-  Napi::Array units = Napi::Array::New(info.Env());
-  for (const UnitTotals& unit : dispatchSample(toWorkload(Fields(info[0])), toGroupCount(info[1]))) {
-    units[units.Length()] =
-        toObject(info.Env(), {{"groups", unit.groups}, {"issue", unit.issue}, {"busy", unit.busy}, {"end", unit.end}});
-  }
-  return units;
-}
-
-Napi::Value DispatchFirst(const Napi::CallbackInfo& info) {
-  Napi::Array spans = Napi::Array::New(info.Env());
-  for (const GroupSpan& span : dispatchFirst(toWorkload(Fields(info[0])), toGroupCount(info[1]))) {
-    spans[spans.Length()] =
-        toObject(info.Env(), {{"unit", static_cast<double>(span.unit)}, {"start", span.start}, {"end", span.end}});
-  }
-  return spans;
-}
-
-Napi::Value TracePort(const Napi::CallbackInfo& info) {
-  const Fields sample(info[0]), port(info[1]), dram(info[2]);
-  const std::vector<double> addresses = sample.array("addresses");
-  const std::vector<double> items = sample.array("items");
-  if (items.size() != addresses.size()) throw Napi::RangeError::New(info.Env(), "each address needs a work-item");
-  std::vector<Access> accesses;
-  for (size_t i = 0; i < items.size(); i++) {
-    accesses.push_back({static_cast<uint64_t>(addresses[i]), static_cast<uint64_t>(items[i])});
-  }
-  const PortTrace trace =
-      tracePort(accesses,
-                {port.lanes(), port.count("laneCount"), port.count("requestBytes", 1, 1 << 16),
-                 port.count("groupItems", 1, kMaxCount), port.count("interleavedItems"), port.count("cacheBytes", 0)},
-                {dram.count("wordBytes"), dram.count("banks", 1, kMaxUnits), dram.count("interleaveBytes"),
-                 dram.count("rowBytes"), dram.count("openRows", 1, kMaxUnits)});
-  return toObject(info.Env(), {{"requests", trace.requests},
-                               {"touchedWords", trace.touchedWords},
-                               {"words", trace.words},
-                               {"successions", trace.successions},
-                               {"jumps", trace.jumps},
-                               {"sameBankJumps", trace.sameBankJumps},
-                               {"rowMisses", trace.rowMisses},
-                               {"rowConflicts", trace.rowConflicts}});
-}
-
-Napi::Object Init(Napi::Env env, Napi::Object exports) {
-  exports["dispatchSample"] = Napi::Function::New<DispatchSample>(env);
-  exports["dispatchFirst"] = Napi::Function::New<DispatchFirst>(env);
-  exports["tracePort"] = Napi::Function::New<TracePort>(env);
+Napi::Object init(Napi::Env env, Napi::Object exports) {
+  exports.Set("simulate", Napi::Function::New(env, run));
   return exports;
 }
 
 }  // namespace
-
-NODE_API_MODULE(timing, Init)
-
 }  // namespace fpgacl
+
+using fpgacl::init;
+NODE_API_MODULE(timing, init)

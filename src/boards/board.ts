@@ -10,6 +10,24 @@ export interface Resources {
   dsps: number;
 }
 
+/** In ns. Those that start with `t` have the names and meanings of the DRAM's data sheet. */
+export interface DramTimings {
+  tRCD: number;
+  tRP: number;
+  tRAS: number;
+  tWR: number;
+  tRRD: number;
+  tFAW: number;
+  tRFC: number;
+  tREFI: number;
+  /** From a read's turn on the DRAM's bus to its data in the kernel's clock domain, with the way there included. */
+  controllerNs: number;
+  /** The least time from one request to the next, however short they are. */
+  requestNs: number;
+  /** The same after a write of part of one word, for a controller that must read the word first. */
+  partialWriteNs: number;
+}
+
 /** Global memory. A bank is what the vendor calls one: a set of DRAM chips with its own controller. */
 export interface BoardMemory {
   /** Over all banks. */
@@ -41,6 +59,8 @@ export interface BoardMemory {
   rowMissNs: number;
   /** What turning the bus from reads to writes and back costs. */
   turnaroundNs: number;
+  /** Those of DDR3-1600 if they are left out. */
+  dram?: DramTimings;
 }
 
 /** One direction of the link to the host. */

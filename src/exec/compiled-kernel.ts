@@ -2,6 +2,7 @@ import { mathLibrary } from '../compiler/builtins/math-library.js';
 import type { Kernel, Program } from '../compiler/ir/types.js';
 import { type LoweringOptions, lowerKernel } from '../compiler/lower/lower-kernel.js';
 import type { ScalarKernel } from '../compiler/lower/scalar-ir.js';
+import { type TraceLayout, traceLayoutOf } from '../compiler/lower/trace-layout.js';
 import { emitScalar } from '../compiler/wasm/scalar-emitter.js';
 import { emitSimd, type Lanes } from '../compiler/wasm/simd/simd-emitter.js';
 import type { WorkGroupCode } from '../compiler/wasm/work-group-function.js';
@@ -16,6 +17,7 @@ let modulesMade = 0;
 /** One kernel's code. SIMD versions are made when a launch first gains from them. */
 export class CompiledKernel {
   readonly ir: ScalarKernel;
+  readonly traceLayout: TraceLayout;
   readonly scalar: WorkGroupModule;
   readonly grouping: Grouping;
   /** The number of IR instructions. */
@@ -25,7 +27,8 @@ export class CompiledKernel {
 
   constructor(program: Program, kernel: Kernel, options: LoweringOptions) {
     this.ir = lowerKernel(program, kernel, options);
-    this.scalar = toModule(emitScalar(this.ir));
+    this.traceLayout = traceLayoutOf(this.ir);
+    this.scalar = toModule(emitScalar(this.ir, this.traceLayout));
     const instructions = kernel.blocks.flatMap((block) => block.instructions);
     this.grouping = {
       cooperative: this.ir.hasBarrier || this.ir.usesLocalMemory,
@@ -53,8 +56,8 @@ export class CompiledKernel {
   }
 }
 
-function toModule({ bytes, lanes, frameBytes }: WorkGroupCode): WorkGroupModule {
+function toModule({ bytes, ...shape }: WorkGroupCode): WorkGroupModule {
   const module = new WebAssembly.Module(bytes);
   const callsMath = WebAssembly.Module.imports(module).some((imported) => imported.module === 'math');
-  return { id: modulesMade++, module, math: callsMath ? mathLibrary() : undefined, lanes, frameBytes };
+  return { id: modulesMade++, module, math: callsMath ? mathLibrary() : undefined, ...shape };
 }

@@ -1,5 +1,6 @@
-import type { Instruction, Triple } from '../compiler/ir/types.js';
+import type { Triple } from '../compiler/ir/types.js';
 import type { Storage } from './memory/storage.js';
+import type { Trace, WorkProfile } from './trace/trace.js';
 
 export type Argument =
   /** A buffer or sub-buffer. A NULL buffer has no storage and size 0. */
@@ -18,6 +19,8 @@ export interface Range {
 export interface Launch {
   range: Range;
   arguments: Argument[];
+  /** The SIMD lanes of the hardware that it is timed on. More lanes need more work-items in the trace. */
+  lanes?: number;
 }
 
 export interface ExecutionSettings {
@@ -31,46 +34,9 @@ export interface ExecutionSettings {
 
 export const DEFAULT_BUDGET = 2 ** 35;
 
-/** Some of the addresses at which one instruction touched global or constant memory, in the order it did so. */
-export interface AccessSample {
-  instruction: Instruction;
-  /** A `copy` between two buffers has a sample for each direction. */
-  direction: 'read' | 'write';
-  /** The size of one access; for copies and fills, of the first one. */
-  bytes: number;
-  /** The kernel argument that each access went through, or -1 for a program-scope table. */
-  arguments: Int32Array;
-  /** Each access's byte offset within that argument. */
-  offsets: Uint32Array;
-  /** Each access's work-item, numbered in issue order: group after group, and x fastest inside a group. */
-  items: Float64Array;
-}
-
-/**
- * What a launch did. It is the same whichever code path and however many threads ran the launch.
- *
- * Addresses are sampled in two windows, at the start and in the middle of the range, each of whole groups that cover
- * 256 work-items. An instruction gives at most 2,048 accesses a window, and at most 32 in a row from one work-item
- * unless the launch has fewer than 64 work-items.
- *
- * When a kernel's launch does exactly what one of its recent launches did, the same object comes back, so whatever is
- * worked out from a profile can be kept by identity.
- */
-export interface WorkProfile {
-  /** How often work-items entered each block, by `Block.index`. */
-  blockCounts: Float64Array;
-  /** The steps taken in loops, over at most 1,024 equal runs of consecutive work-items in issue order. */
-  loopWork: Float64Array;
-  /**
-   * By the `Block.index` of each loop's header: how many times more iterations the slowest work-item of a group ran than
-   * the average one, from barrier to barrier. It is measured in the first window, and is 1 for a kernel with channels.
-   */
-  loopImbalance: Map<number, number>;
-  accesses: AccessSample[];
-}
-
 export interface LaunchResult {
   profile: WorkProfile;
+  trace: Trace;
   /** What `printf` wrote. */
   output: string;
 }

@@ -1,7 +1,8 @@
 import type { Board } from '../boards/board.js';
 import type { Program, SourceLocation } from '../compiler/ir/types.js';
-import type { ChannelOutcome } from '../exec/channels/activity.js';
-import type { Range, WorkProfile } from '../exec/launch.js';
+import type { ChannelTimes } from '../exec/channels/activity.js';
+import type { Range } from '../exec/launch.js';
+import type { WorkProfile } from '../exec/trace/trace.js';
 import type { Design, KernelDesign } from '../model/design/types.js';
 import type { Demand } from '../model/timing/types.js';
 import type { CLError } from './error.js';
@@ -93,7 +94,7 @@ export interface LaunchRecord {
   /** From START, or from END for a kernel with channels. A stand-in has none. */
   readonly profile: WorkProfile | undefined;
   /** From END, for a kernel with channels. */
-  readonly channelOutcome: ChannelOutcome | undefined;
+  readonly channelOutcome: ChannelTimes | undefined;
 }
 
 /** Something that the device did for a command between its SUBMIT and its START. */

@@ -64,6 +64,7 @@ function networkOf({ slow = {}, options = '', budget = DEFAULT_BUDGET } = {}) {
   const paceOf = ({ name, blocks }) => ({
     blockCycles: Float64Array.from(blocks, (block) => (block.loop ? (slow[name] ?? 1) : 0)),
     latencyCycles: LATENCY,
+    isExact: true,
   });
   const network = new ChannelNetwork(
     new Executable(program),

@@ -195,26 +195,49 @@ describe('work profiles', () => {
     );
   });
 
-  it("compare each group's slowest work-item with its average one", () => {
-    const lengths = new Int32Array(64);
-    const { profile } = run('divergent', [lengths], { global: [64], local: [16] });
-    const slowest = [0, 16, 32, 48].map((first) => Math.max(...lengths.subarray(first, first + 16)));
-    const total = (numbers) => numbers.reduce((sum, number) => sum + number);
-    assert.deepEqual([...profile.loopImbalance.values()], [(16 * total(slowest)) / total(lengths)]);
+  it("give each group's longest work-item, on every path", () => {
+    const lengths = new Int32Array(20_000);
+    const { profile } = run('divergent', [lengths], { global: [20_000], local: [100] });
+    const stepsATurn = profile.loopWork[0] / lengths.subarray(0, 100).reduce((sum, length) => sum + length);
+    assert.deepEqual(
+      [...profile.loopSpan],
+      Array.from(
+        { length: 200 },
+        (_, group) => stepsATurn * Math.max(...lengths.subarray(100 * group, 100 * group + 100)),
+      ),
+    );
   });
 
-  it('sample addresses at the start and in the middle of the range', () => {
-    const [x, y, sum] = [0, 1, 2].map(() => new Float32Array(4096));
-    const { accesses } = run('vector_add', [x, y, sum], { global: [4096], local: [64] }).profile;
+  it('sample addresses at the start and near the middle of the range', () => {
+    const items = 2 ** 18;
+    const [x, y, sum] = [0, 1, 2].map(() => new Float32Array(items));
+    const { accesses } = run('vector_add', [x, y, sum], { global: [items], local: [64] }).profile;
     assert.deepEqual(
       accesses.map((sample) => `${sample.direction} ${sample.arguments[0]}`),
       ['read 0', 'read 1', 'write 2'],
     );
-    const items = Array.from({ length: 512 }, (_, index) => (index < 256 ? index : 2048 + index - 256));
-    assert.deepEqual([...accesses[2].items], items);
+    const middle = accesses[2].items[256];
+    assert.ok(Math.abs(middle - items / 2) < items / 16);
+    const expected = Array.from({ length: 512 }, (_, index) => (index < 256 ? index : middle + index - 256));
+    assert.deepEqual([...accesses[2].items], expected);
     assert.deepEqual(
       [...accesses[2].offsets],
-      items.map((item) => item * 4),
+      expected.map((item) => item * 4),
     );
+  });
+
+  it('come with a trace that has all of a short launch, and windows spread over a long one', () => {
+    const windowsOf = (items) =>
+      run(
+        'vector_add',
+        [0, 1, 2].map(() => new Float32Array(items)),
+        { global: [items], local: [64] },
+      ).trace.windows;
+    assert.equal(
+      windowsOf(4096).reduce((sum, { items }) => sum + items, 0),
+      4096,
+    );
+    const sixteenths = windowsOf(2 ** 20).map(({ firstItem }) => Math.floor(firstItem / 2 ** 16));
+    assert.deepEqual(sixteenths, [0, ...Array(16).keys()]);
   });
 });

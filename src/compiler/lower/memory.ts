@@ -7,7 +7,7 @@ import { fieldsOf, scalarType, wordsOf } from './fields.js';
 import { type AccessSite, type Field, integerOf, type Node } from './scalar-ir.js';
 import type { SlidingWindow, SlidingWindows } from './sliding-windows.js';
 import type { Values } from './values.js';
-import { ANCHOR, SAMPLER, SLOT, SLOT_SHIFT, type WorkspaceLayout } from './workspace-layout.js';
+import { ANCHOR, SLOT, SLOT_SHIFT, type WorkspaceLayout } from './workspace-layout.js';
 
 /** Copies and fills up to this size become loads and stores, which many work-items can do in step. */
 const INLINE_COPY_BYTES = 128;
@@ -168,8 +168,7 @@ export class MemoryLowering {
     // Copying nothing is allowed anywhere.
     const offset = build.select(build.compare('eq', bytes, 0), build.constant('i64', 0), target.offset);
     const space = allocation?.space ?? (pointer.type.kind === 'pointer' ? pointer.type.space : 'generic');
-    const samplerOffset = space === 'global' || space === 'constant' ? this.layout.reserve(SAMPLER.size) : undefined;
-    const site = { index: this.sites.length, instruction, direction, space, allocation, samplerOffset };
+    const site = { index: this.sites.length, instruction, direction, space, allocation };
     this.sites.push(site);
     const args = [offset, this.limit(allocation, target.size, bytes), target.base, target.slot, bytes];
     return build.append({ op: 'checkedAddress', site }, 'i32', args);

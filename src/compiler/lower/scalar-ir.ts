@@ -22,8 +22,6 @@ export interface AccessSite {
   space: AddressSpace;
   /** Undefined when only the pointer's value tells. */
   allocation: Allocation | undefined;
-  /** Where the count of addresses still to be sampled is kept, for global and constant memory. */
-  samplerOffset: number | undefined;
 }
 
 /** Leaves cost little and never change during a work-item, so they belong to no block and are fetched at each use. */

@@ -25,8 +25,9 @@ export const HEADER = {
   faultOffset: 48,
   /** f64 */
   faultBytes: 56,
-  sampleCursor: 64,
-  sampleRunLimit: 68,
+  /** Where the next trace record goes, and where the room for records ends. They are equal while nothing is traced. */
+  traceCursor: 64,
+  traceEnd: 68,
   /** The index plus 1 of the kernel in its program. */
   kernel: 72,
   /** The total size of the `__local` arguments. */
@@ -52,8 +53,16 @@ export const HEADER = {
   /** The address of a blocked call's item, and 1 once the kernel at the other end has made that call for it. */
   channelItem: 296,
   isServed: 300,
+  /** 64-bit: the steps of the paused work-item since its last barrier, and the most that any has taken since then. */
+  itemSteps: 304,
+  longestSteps: 312,
+  /** Up to this address every iteration is recorded. */
+  traceExtraEnd: 320,
+  /** The base-2 logarithms of a chunk's iterations and of the least number of strata. */
+  traceChunkShift: 324,
+  traceStrataShift: 328,
 } as const;
-const HEADER_BYTES = 304;
+const HEADER_BYTES = 336;
 
 /** What a work-group function returns. A positive number is the resume point at which it stopped. */
 export const STATUS = { done: 0, outOfBounds: -1, unreachable: -2, diverged: -3, noSuchChannel: -4, none: -5 } as const;
@@ -65,18 +74,18 @@ export const ANCHOR = { heap: 0, workspace: 1, frame: 2 } as const;
 /** A pointer's value is its slot shifted this far, plus a signed byte offset. */
 export const SLOT_SHIFT = 40n;
 
-/** An access site's sampling state: 32-bit fields. */
-export const SAMPLER = { room: 0, lastItem: 4, run: 8, size: 12 } as const;
-/** One sampled access: 32-bit fields. */
-export const SAMPLE = { site: 0, slot: 4, offset: 8, item: 12, bytes: 16, size: 20 } as const;
+/**
+ * In a frame of scalar code, for each level of the trace: its open record or 0, and the iteration `due` at which the
+ * countdown `left` ends. So the level's iterations so far are `due - left`.
+ */
+export const TRACE_STATE = { record: 0, left: 4, due: 8, bytes: 16 } as const;
 
-/** 64-bit fields: a loop's count when the last work-item stopped, and the most that one work-item has added to it. */
-export const TRIPS = { seen: 0, most: 8, size: 16 } as const;
+const MAX_LANES = 16;
 
 /** Room for `printf`'s arguments, and for the lanes of an access that goes lane by lane. */
 export const SCRATCH_BYTES = 8192;
 
-/** The most entries in a profile's `loopWork`. */
+/** The most buckets in a profile. */
 export const MAX_BUCKETS = 1024;
 
 /** Hands out the parts of the workspace that depend on the kernel. */
@@ -86,9 +95,9 @@ export class WorkspaceLayout {
   /** A 64-bit count for each IR block. */
   readonly counters: number;
   /** An f64 for each IR block: the cycles that it takes, for kernels with channels. */
-  readonly pace: number;
-  /** For each loop: its header's index, and where that block's counter and its `TRIPS` lie. */
-  readonly loops: { header: number; counter: number; trips: number }[];
+  readonly blockCycles: number;
+  /** A 64-bit count of steps for each lane of a bundle. */
+  readonly laneSteps: number;
   readonly scratch: number;
   /** By parameter: its bytes, or the 64-bit value of its pointer. */
   parameters: number[] = [];
@@ -100,20 +109,18 @@ export class WorkspaceLayout {
 
   constructor(blocks: readonly Block[]) {
     this.counters = this.reserve(blocks.length * 8);
-    this.pace = this.reserve(blocks.length * 8);
-    this.loops = blocks
-      .filter((block) => block.loop)
-      .map(({ index }) => ({ header: index, counter: this.counters + index * 8, trips: this.reserve(TRIPS.size) }));
+    this.blockCycles = this.reserve(blocks.length * 8);
+    this.laneSteps = this.reserve(MAX_LANES * 8);
     this.scratch = this.reserve(SCRATCH_BYTES);
   }
 
-  /** An f64 for each bucket follows all that was reserved, and the `__local` arguments come last. */
-  get loopWork(): number {
+  /** Two f64s for each bucket, its work and its span, follow all that was reserved, and the `__local` arguments come last. */
+  get buckets(): number {
     return this.bytes;
   }
 
   get localArguments(): number {
-    return this.loopWork + MAX_BUCKETS * 8;
+    return this.buckets + MAX_BUCKETS * 16;
   }
 
   /** Where the next reservation will start. */

@@ -35,7 +35,7 @@ export class ChannelCalls {
   /** Moves the kernel's clock on by what an IR block takes. */
   chargeCycles(blockIndex: number): void {
     const { fn } = this;
-    this.addTo(fn.workspace, HEADER.cycle, () => fn.read(fn.kernel.layout.pace + blockIndex * 8, 'f64'));
+    this.addTo(fn.workspace, HEADER.cycle, () => fn.read(fn.kernel.layout.blockCycles + blockIndex * 8, 'f64'));
   }
 
   emit(call: NodeOf<'channel'>, pause: () => void): void {

@@ -1,39 +1,50 @@
 import { ControlFlow } from '../ir/control-flow.js';
 import { phiInputs, type ScalarBlock, type ScalarKernel } from '../lower/scalar-ir.js';
-import { STATUS } from '../lower/workspace-layout.js';
+import type { TraceLayout } from '../lower/trace-layout.js';
+import { STATUS, TRACE_STATE } from '../lower/workspace-layout.js';
 import { ChannelCalls } from './channel-calls.js';
-import { emitSampling } from './sampling.js';
 import { emitScalarNode } from './scalar-nodes.js';
 import { valueType } from './scalar-operations.js';
 import { type ProgramPointEmitter, Structure } from './structure.js';
+import { Tracing } from './tracing.js';
 import { type WorkGroupCode, WorkGroupFunction } from './work-group-function.js';
 
 /**
- * Code that runs one work-item at a time. It can do everything: sample addresses, print, and pause at a channel or at
+ * Code that runs one work-item at a time. It can do everything: trace, print, and pause at a channel or at
  * the top of a loop. Pausing also lets the engine swap in optimised code under a long single work-item kernel.
  */
-export function emitScalar(kernel: ScalarKernel): WorkGroupCode {
-  return new ScalarEmitter(kernel).emit();
+export function emitScalar(kernel: ScalarKernel, trace: TraceLayout): WorkGroupCode {
+  return new ScalarEmitter(kernel, trace).emit();
 }
 
 class ScalarEmitter implements ProgramPointEmitter {
   private readonly fn: WorkGroupFunction;
   private readonly flow: ControlFlow<ScalarBlock>;
   private readonly structure: Structure;
+  private readonly tracing: Tracing;
   private readonly channels: ChannelCalls | undefined;
 
-  constructor(kernel: ScalarKernel) {
-    this.fn = new WorkGroupFunction(kernel, 1, {
-      typesOf: (node) => [valueType(node.type)],
-      readThrough: (node) => [node],
-    });
+  constructor(kernel: ScalarKernel, trace: TraceLayout) {
+    this.fn = new WorkGroupFunction(
+      kernel,
+      1,
+      { typesOf: (node) => [valueType(node.type)], readThrough: (node) => [node] },
+      trace.levels.length * TRACE_STATE.bytes,
+    );
+    this.tracing = new Tracing(this.fn, trace);
     this.flow = new ControlFlow(kernel.blocks[0]);
     this.channels = kernel.channelSites.length > 0 ? new ChannelCalls(this.fn) : undefined;
     this.structure = new Structure(this.fn, this.flow, kernel.resumeBlocks.slice(1));
   }
 
   emit(): WorkGroupCode {
-    return this.fn.build(() => this.structure.emit(this));
+    return this.fn.build(
+      () => this.structure.emit(this),
+      (pushIsDone) => {
+        pushIsDone();
+        this.fn.code.if(() => this.tracing.endWorkItem());
+      },
+    );
   }
 
   emitBlock(block: ScalarBlock): void {
@@ -44,11 +55,18 @@ class ScalarEmitter implements ProgramPointEmitter {
       () => code.i64(1),
       () => this.pause(block),
     );
-    if (block.counts !== undefined) this.channels?.chargeCycles(block.counts);
+    if (block.steps > 0) {
+      code.i64(block.steps);
+      fn.addItemSteps();
+    }
+    if (block.counts !== undefined) {
+      this.tracing.enterBlock(block.counts);
+      this.channels?.chargeCycles(block.counts);
+    }
     for (const node of block.nodes) {
       if (node.op === 'channel') this.channels?.emit(node, () => this.pause(block));
       else emitScalarNode(fn, node);
-      if (node.op === 'checkedAddress') emitSampling(fn, node);
+      if (node.op === 'checkedAddress') this.tracing.noteAccess(node);
       fn.registers.release(node);
     }
     const { terminator, successors } = block;

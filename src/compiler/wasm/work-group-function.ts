@@ -1,12 +1,12 @@
 import { alignUp } from '../ir/layout.js';
 import type { AccessSite, Node, ScalarBlock, ScalarKernel } from '../lower/scalar-ir.js';
-import { HEADER, STATUS, TRIPS } from '../lower/workspace-layout.js';
+import { HEADER, STATUS } from '../lower/workspace-layout.js';
 import { Code, type Label, type Push } from './code.js';
 import { encodeModule, Imports } from './module.js';
 import { Registers, type Representation } from './registers.js';
 import { valueType } from './scalar-operations.js';
 
-/** Above this size, one `memory.fill` clears private memory faster than single stores. */
+/** Above this size, one `memory.fill` clears memory faster than single stores. */
 const INLINE_CLEAR_BYTES = 256;
 
 export interface WorkGroupCode {
@@ -14,6 +14,8 @@ export interface WorkGroupCode {
   lanes: number;
   /** The private memory and saved values of one bundle. */
   frameBytes: number;
+  /** Where a frame's `TRACE_STATE`s start. */
+  traceStart: number;
 }
 
 /**
@@ -32,6 +34,9 @@ export class WorkGroupFunction {
   readonly frame = this.code.local('i32');
   /** How many work-items the bundle has. */
   readonly bundleSize = this.code.local('i32');
+  readonly traceStart: number;
+  /** The steps that every lane of the bundle has taken since its last barrier. */
+  private readonly itemSteps = this.code.local('i64');
   private readonly fuel = this.code.local('i64');
   private readonly status = this.code.local('i32');
   private readonly savedStart: number;
@@ -42,12 +47,15 @@ export class WorkGroupFunction {
     readonly kernel: ScalarKernel,
     readonly lanes: number,
     representation: Representation,
+    traceBytes = 0,
   ) {
     this.registers = new Registers(this.code, kernel, representation);
-    this.savedStart = alignUp(kernel.layout.privateBytes * lanes, 16);
+    this.traceStart = alignUp(kernel.layout.privateBytes * lanes, 16);
+    this.savedStart = this.traceStart + traceBytes;
   }
 
-  build(emitBundle: () => void): WorkGroupCode {
+  /** `afterBundle` emits what follows when a bundle has reached a barrier or its end. */
+  build(emitBundle: () => void, afterBundle: (pushIsDone: Push) => void): WorkGroupCode {
     const { code } = this;
     const position: [local: number, offset: number][] = [
       ...this.localId.map((local, dimension): [number, number] => [local, HEADER.localId + dimension * 4]),
@@ -56,6 +64,7 @@ export class WorkGroupFunction {
     ];
     for (const [local, offset] of position) this.read(offset).set(local);
     this.read(HEADER.fuel, 'f64').op('i64.trunc_sat_f64_s').set(this.fuel);
+    this.read(HEADER.itemSteps, 'i64').set(this.itemSteps);
     if (this.kernel.usesLocalMemory)
       code
         .get(this.resumePoint)
@@ -69,14 +78,17 @@ export class WorkGroupFunction {
         emitBundle();
       });
       if (this.kernel.hasBarrier) this.checkArrival();
-      if (this.lanes === 1) this.noteTrips();
+      afterBundle(() => code.get(this.status).op('i32.eqz'));
+      if (this.kernel.blocks.some(({ steps }) => steps > 0)) this.noteLongest();
       this.advance(start);
     });
     code.close();
     for (const [local, offset] of position) this.write(offset, () => code.get(local));
     this.write(HEADER.fuel, () => code.get(this.fuel).op('f64.convert_i64_s'), 'f64');
+    this.write(HEADER.itemSteps, () => code.get(this.itemSteps), 'i64');
     code.get(this.status);
-    return { bytes: encodeModule(this.imports, 'run', code), lanes: this.lanes, frameBytes: this.frameBytes };
+    const { lanes, frameBytes, traceStart } = this;
+    return { bytes: encodeModule(this.imports, 'run', code), lanes, frameBytes, traceStart };
   }
 
   read(offset: number, type = 'i32'): Code {
@@ -115,18 +127,27 @@ export class WorkGroupFunction {
     this.read(HEADER.localArgumentBytes).op('memory.fill', 0);
   }
 
-  private clearPrivateMemory(): void {
-    const { code, frame, savedStart } = this;
-    if (savedStart > INLINE_CLEAR_BYTES) code.get(frame).i32(0).i32(savedStart).op('memory.fill', 0);
+  /** Zeroes bytes at an offset from the address in a local. Up to 15 more may be zeroed after them. */
+  clear(base: number, offset: number, bytes: number): void {
+    const { code } = this;
+    if (bytes > INLINE_CLEAR_BYTES) code.get(base).i32(offset).op('i32.add').i32(0).i32(bytes).op('memory.fill', 0);
     else
-      for (let offset = 0; offset < savedStart; offset += 16)
-        code.get(frame).constant('v128', 0n).access('v128.store', offset);
+      for (let at = 0; at < bytes; at += 16)
+        code
+          .get(base)
+          .constant('v128', 0n)
+          .access('v128.store', offset + at);
+  }
+
+  /** Adds the i64 on the stack to the steps of the bundle's longest work-item. */
+  addItemSteps(): void {
+    this.code.get(this.itemSteps).op('i64.add').set(this.itemSteps);
   }
 
   /** Charges a block's entry to the budget and the profile. `pushItems` gives the number of work-items as an i64. */
   enter(block: ScalarBlock, pushItems: Push, outOfFuel: () => void): void {
     const { code } = this;
-    if (block === this.kernel.blocks[0]) this.clearPrivateMemory();
+    if (block === this.kernel.blocks[0]) this.clear(this.frame, 0, this.savedStart);
     if (block.steps > 0) {
       code.get(this.fuel).i64(0).op('i64.lt_s').if(outOfFuel);
       code.get(this.fuel);
@@ -203,19 +224,11 @@ export class WorkGroupFunction {
     }
   }
 
-  /** Keeps, for each loop, the most iterations that one work-item has run. */
-  private noteTrips(): void {
-    for (const { counter, trips } of this.kernel.layout.loops) {
-      const pushOwn = (): Code => {
-        this.read(counter, 'i64');
-        return this.read(trips + TRIPS.seen, 'i64').op('i64.sub');
-      };
-      pushOwn();
-      this.read(trips + TRIPS.most, 'i64')
-        .op('i64.gt_s')
-        .if(() => this.write(trips + TRIPS.most, pushOwn, 'i64'));
-      this.write(trips + TRIPS.seen, () => this.read(counter, 'i64'), 'i64');
-    }
+  private noteLongest(): void {
+    const { code, itemSteps } = this;
+    this.read(HEADER.longestSteps, 'i64').get(itemSteps).op('i64.lt_u');
+    code.if(() => this.write(HEADER.longestSteps, () => code.get(itemSteps), 'i64'));
+    code.i64(0).set(itemSteps);
   }
 
   private checkArrival(): void {

@@ -1,4 +1,4 @@
-import type { AccessSample, WorkProfile } from '../../exec/launch.js';
+import type { AccessSample, WorkProfile } from '../../exec/trace/trace.js';
 import type { BufferAccess, LaunchRecord } from '../../runtime/observer.js';
 
 /** Where one instruction touched one argument. Offsets are from the start of that argument. */

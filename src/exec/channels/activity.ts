@@ -1,6 +1,7 @@
 import type { Kernel, SourceLocation } from '../../compiler/ir/types.js';
 import type { KernelFault } from '../errors.js';
 import type { LaunchResult } from '../launch.js';
+import type { Trace, WorkProfile } from '../trace/trace.js';
 
 /** How fast a kernel's hardware goes when no channel holds it up. */
 export interface KernelPace {
@@ -8,6 +9,25 @@ export interface KernelPace {
   blockCycles: Float64Array;
   /** From the last issue until the pipeline is empty. */
   latencyCycles: number;
+  /** It has no global memory and no loops that could overlap, so a simulation would find nothing new. */
+  isExact: boolean;
+}
+
+/** What a simulation of a kernel's run has found. `Load` is what it takes of memory, which only the model looks into. */
+export interface Measurement<Load = unknown> {
+  blockCycles: Float64Array;
+  load: Load;
+}
+
+/** Simulates a launch from its trace. Before it is over, the profile is that of the whole range if it went on alike. */
+export interface Simulator<Load = unknown> {
+  measure(profile: WorkProfile, trace: Trace, isOver: boolean): Measurement<Load>;
+}
+
+/** A kernel's load, and the share of its full speed at which it would go if memory were its own. */
+export interface OfferedLoad<Load = unknown> {
+  load: Load;
+  share: number;
 }
 
 export interface NetworkTiming {
@@ -15,6 +35,8 @@ export interface NetworkTiming {
   /** When the image was loaded, which is when its autorun kernels start. */
   loadedAtNs: number;
   paceOf(kernel: Kernel): KernelPace;
+  /** How much of what each kernel wants it gets, beside the others and the device's other commands. */
+  rates(offered: OfferedLoad[]): number[];
 }
 
 /** One channel over the time of one launch. */
@@ -38,14 +60,19 @@ export interface StageActivity {
   stalledNs: number;
 }
 
-export interface ChannelOutcome {
+export interface ChannelOutcome extends ChannelTimes {
+  result: LaunchResult | KernelFault;
+}
+
+export interface ChannelTimes {
   /** When the pipeline was empty, or the fault happened. Not rounded. */
   endNs: number;
-  result: LaunchResult | KernelFault;
   /** This launch's own issue time, its waits on channels, and its drain. They sum to its time in the network. */
   busyNs: number;
   stalledNs: number;
   drainNs: number;
+  /** The part of `busyNs` that it lost to other users of memory. */
+  contentionNs: number;
   /** Everything that channels join to this kernel, directly or through others. */
   channels: ChannelActivity[];
   stages: StageActivity[];

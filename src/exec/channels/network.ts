@@ -2,20 +2,25 @@ import type { Kernel } from '../../compiler/ir/types.js';
 import { KernelFault } from '../errors.js';
 import type { Executable } from '../executable.js';
 import type { ExecutionSettings, Launch, LaunchResult } from '../launch.js';
-import type { BlockedKernel, ChannelOutcome, ChannelRun, NetworkTiming } from './activity.js';
+import type { BlockedKernel, ChannelOutcome, ChannelRun, NetworkTiming, OfferedLoad, Simulator } from './activity.js';
 import { autorunCopies } from './autorun.js';
 import { AutorunBudget } from './autorun-budget.js';
+import { Pacing } from './pacing.js';
 import { Stage, type Timeline } from './stage.js';
 import { StatsSnapshot } from './stats-snapshot.js';
 import { Wiring } from './wiring.js';
 
 /** A stage that never waits may run this far ahead of the earliest one before the others get a turn. */
 const MAX_LEAD_CYCLES = 4096;
+/** Memory is shared out anew after an eighth of the time since the last launch, within these bounds. */
+const MIN_EPOCH_CYCLES = 1024;
+const MAX_EPOCH_CYCLES = 16_384;
 
 interface Run extends ChannelRun {
   outcome: ChannelOutcome | undefined;
   stage: Stage;
   snapshot: StatsSnapshot;
+  pacing: Pacing;
   startCycle: number;
   /** The kernels that channels join it to, once that has been needed. */
   joined?: Set<Kernel>;
@@ -39,6 +44,7 @@ export class ChannelNetwork {
   private readonly stages: Stage[] = [];
   private readonly runs: Run[] = [];
   private isStarted = false;
+  private epoch = { start: 0, end: 0 };
   /** An autorun kernel's fault waits here for a launch to fail with it. */
   private autorunFault: KernelFault | undefined;
 
@@ -53,7 +59,7 @@ export class ChannelNetwork {
   }
 
   /** `atNs` must not lie before a time that `advance` has already passed. */
-  start(kernel: Kernel, launch: Launch, atNs: number): ChannelRun {
+  start(kernel: Kernel, launch: Launch, atNs: number, simulator: Simulator): ChannelRun {
     const cycle = this.cycleAt(atNs);
     if (!this.isStarted) this.startAutorunKernels();
     this.runUntil(cycle);
@@ -64,7 +70,10 @@ export class ChannelNetwork {
     stage.launch.begin(launch, this.settings.budget);
     stage.moveTo(cycle);
     const snapshot = new StatsSnapshot(this.wiring, this.stages, this.nsPerCycle);
-    const run = { kernel, stage, snapshot, startCycle: cycle, outcome: undefined, end: undefined };
+    const pacing = new Pacing(stage, simulator);
+    stage.launch.start(pacing.isRepeat);
+    this.epoch = { start: cycle, end: cycle + MIN_EPOCH_CYCLES };
+    const run = { kernel, stage, snapshot, pacing, startCycle: cycle, outcome: undefined, end: undefined };
     this.runs.push(run);
     this.autorunBudget.renew();
     return run;
@@ -86,6 +95,19 @@ export class ChannelNetwork {
   cancel(run: ChannelRun): void {
     const position = this.runs.indexOf(run as Run);
     if (position >= 0) this.runs.splice(position, 1)[0].stage.stop();
+  }
+
+  /** What the running launches take of memory. */
+  loads(): OfferedLoad[] {
+    return this.runs.flatMap(({ pacing, end }) => (end ? [] : (pacing.taken ?? [])));
+  }
+
+  /** Call it when the device's other commands have changed. */
+  shareMemory(): void {
+    const pacings = this.runs.filter(({ end, pacing }) => !end && pacing.offered).map(({ pacing }) => pacing);
+    if (pacings.length === 0) return;
+    const rates = this.timing.rates(pacings.map(({ offered }) => offered as OfferedLoad));
+    for (const [index, pacing] of pacings.entries()) pacing.grant(rates[index]);
   }
 
   blocked(): BlockedKernel[] {
@@ -160,11 +182,19 @@ export class ChannelNetwork {
         if (stage.isAutorun) this.resumeAutorun(stage);
         else this.resumeLaunched(stage);
       }
+      if (earliest >= this.epoch.end && earliest <= timeline.horizon && earliest < Infinity) this.endEpoch(earliest);
       if (this.hasFollowedEnough()) {
         this.skipAutorunKernels();
         return;
       }
     }
+  }
+
+  private endEpoch(cycle: number): void {
+    for (const { pacing } of this.runs) pacing.watch(cycle - this.epoch.start);
+    const sinceLaunch = cycle - (this.runs.at(-1)?.startCycle ?? 0);
+    this.epoch = { start: cycle, end: cycle + Math.max(MIN_EPOCH_CYCLES, Math.min(sinceLaunch / 8, MAX_EPOCH_CYCLES)) };
+    this.shareMemory();
   }
 
   /** Whether to leave the autorun kernels that still move. Those that can free no launch do not delay a deadlock. */
@@ -198,6 +228,11 @@ export class ChannelNetwork {
     this.autorunBudget.renew();
     const ending = stage.resume();
     if (ending) this.finish(this.runOf(stage) as Run, ending === true ? stage.launch.result() : ending);
+    else if (stage.launch.isAtCheckpoint) {
+      stage.launch.isAtCheckpoint = false;
+      this.runOf(stage)?.pacing.checkpoint();
+      this.shareMemory();
+    }
   }
 
   private resumeAutorun(stage: Stage): void {
@@ -226,10 +261,12 @@ export class ChannelNetwork {
 
   private finish(run: Run, result: LaunchResult | KernelFault): void {
     const { stage } = run;
+    if (!(result instanceof KernelFault || stage.pace.isExact)) run.pacing.finish(result.profile, result.trace);
     const drain = result instanceof KernelFault ? 0 : stage.pace.latencyCycles;
     run.end = { cycle: stage.cycle + drain, drain, result };
     stage.stop();
     this.timeline.horizon = Math.min(this.timeline.horizon, run.end.cycle);
+    this.shareMemory();
   }
 
   private bookWaits(cycle: number): void {
@@ -237,7 +274,7 @@ export class ChannelNetwork {
   }
 
   private outcomeOf(
-    { kernel, stage, snapshot, startCycle }: Run,
+    { kernel, stage, snapshot, startCycle, pacing }: Run,
     { cycle, drain, result }: NonNullable<Run['end']>,
   ): ChannelOutcome {
     this.bookWaits(cycle);
@@ -253,6 +290,7 @@ export class ChannelNetwork {
       busyNs,
       stalledNs: Math.max((cycle - startCycle) * this.nsPerCycle - busyNs - drainNs, 0),
       drainNs,
+      contentionNs: pacing.contentionCycles * this.nsPerCycle,
       channels: joined.fifos.map((fifo) => snapshot.channel(fifo)),
       stages,
       paceSetter: stages.reduce((busiest, other) => (other.busyNs > busiest.busyNs ? other : busiest)).kernel,

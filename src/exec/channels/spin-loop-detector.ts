@@ -64,7 +64,7 @@ export class SpinLoopDetector {
   }
 
   /** Gives the cycles of one turn, once the loop is known to repeat. */
-  look(site: number, cycle: number, workspace: MemoryBlock, frame: Uint8Array): number | undefined {
+  look(site: number, cycle: number, workspace: MemoryBlock, state: Buffer): number | undefined {
     const { counters } = this.kernel.layout;
     const visibleWork = this.visibleBlocks.reduce(
       (sum, block) => sum + workspace.long(counters + block * 8),
@@ -72,10 +72,10 @@ export class SpinLoopDetector {
     );
     const earlier = this.snapshot;
     if (!earlier) {
-      this.snapshot = { site, cycle, state: Buffer.from(frame), visibleWork };
+      this.snapshot = { site, cycle, state, visibleWork };
       this.polled.clear();
     } else if (earlier.visibleWork !== visibleWork) this.giveUp();
-    else if (earlier.state.equals(frame)) return cycle - earlier.cycle;
+    else if (earlier.state.equals(state)) return cycle - earlier.cycle;
     // A loop that polls several channels through one call comes round only after a few of them.
     else if (this.failures >= this.nextLook + MAX_CALLS_A_TURN) this.giveUp();
     return undefined;

@@ -211,7 +211,7 @@ export class Stage {
 
   private look(): void {
     const { launch } = this;
-    const turn = this.watch.look(this.site, this.cycle, launch.workspace, launch.frame());
+    const turn = this.watch.look(this.site, this.cycle, launch.workspace, launch.variables());
     if (turn === undefined) return;
     this.idleTurn = turn;
     this.state = 'idle';

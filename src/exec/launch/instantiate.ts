@@ -8,6 +8,7 @@ export interface WorkGroupModule {
   math: WebAssembly.Module | undefined;
   lanes: number;
   frameBytes: number;
+  traceStart: number;
 }
 
 /** What a kernel's code may ask of the host. Kernels that do so run on the main thread only. */

@@ -1,3 +1,4 @@
+import { product } from '../../support/numbers.js';
 import type { CompiledKernel } from '../compiled-kernel.js';
 import type { KernelFault } from '../errors.js';
 import type { Launch, LaunchResult } from '../launch.js';
@@ -6,8 +7,8 @@ import type { MemoryBlock } from '../memory/memory-block.js';
 import type { Tables } from '../memory/tables.js';
 import { ReusedBlock, workspaceBytes, writeAllocations, writeLaunch } from '../memory/workspace.js';
 import { Printer } from '../printf/printer.js';
-import { Profiler, type SampleWindow } from '../trace/profiler.js';
-import { TripCountProfiler } from '../trace/trip-count-profiler.js';
+import { type FilledWindow, Profiler, type Recording } from '../trace/profiler.js';
+import { laterWindows, type TraceWindow } from '../trace/windows.js';
 import { describeFault, type Stop } from './faults.js';
 import { type HostCalls, instantiate, type WorkGroupModule } from './instantiate.js';
 import { partitionOf, type RangePartition } from './range-partition.js';
@@ -15,21 +16,19 @@ import type { RunPlan, WorkGroupInstance } from './work-group-runner.js';
 
 /** A launch that is written into a workspace and ready to run. */
 export interface PreparedLaunch {
+  launch: Launch;
   workspace: MemoryBlock;
   plan: RunPlan;
   /** The address of the frames for scalar code. */
   frames: number;
-  logs: MemoryBlock;
-  windows: [SampleWindow, SampleWindow];
 }
 
 /** The memory and the code instance with which the main thread runs one launch of a kernel at a time. */
 export class KernelInstance {
   readonly scalar: WorkGroupInstance;
-  readonly tripCounts: TripCountProfiler;
-  private readonly profiler: Profiler;
+  readonly profiler: Profiler;
   private readonly printer: Printer;
-  private readonly blocks = { workspace: new ReusedBlock(), frames: new ReusedBlock(), logs: new ReusedBlock() };
+  private readonly blocks = { workspace: new ReusedBlock(), frames: new ReusedBlock() };
   private workspace: MemoryBlock | undefined;
 
   constructor(
@@ -37,8 +36,7 @@ export class KernelInstance {
     private readonly tables: Tables,
     poll?: HostCalls['poll'],
   ) {
-    this.tripCounts = new TripCountProfiler(kernel.ir.layout);
-    this.profiler = new Profiler(kernel.ir, this.tripCounts);
+    this.profiler = new Profiler(kernel.ir, kernel.traceLayout);
     this.printer = new Printer(kernel.ir);
     const printf = (site: number): number => this.printer.print(this.workspace as MemoryBlock, site);
     this.scalar = instantiate(kernel.scalar, heap().memory, { printf, poll });
@@ -61,20 +59,13 @@ export class KernelInstance {
     if (workspace !== this.workspace) writeAllocations(workspace, ir, this.tables);
     this.workspace = workspace;
     writeLaunch(workspace, ir, launch, partition);
-    this.tripCounts.reset(workspace);
     this.printer.output = '';
     const isStraight = ir.resumeBlocks.length === 1 && !grouping.cooperative;
-    const { logBytes } = this.profiler;
-    const logs = this.blocks.logs.atLeast(2 * logBytes);
     return {
+      launch,
       workspace,
-      plan: { partition, budget, isStraight, loopWork: ir.layout.loopWork },
+      plan: { partition, budget, isStraight, buckets: ir.layout.buckets },
       frames: this.blocks.frames.atLeast(this.frameBytes(this.kernel.scalar, partition)).address,
-      logs,
-      windows: [
-        this.profiler.window(logs.address, partition),
-        this.profiler.window(logs.address + logBytes, partition),
-      ],
     };
   }
 
@@ -83,11 +74,14 @@ export class KernelInstance {
     return code.frameBytes * (this.kernel.ir.hasBarrier ? Math.ceil(local[0] / code.lanes) * local[1] * local[2] : 1);
   }
 
-  result(launch: PreparedLaunch, workspaces: MemoryBlock[], logLengths: number[]): LaunchResult {
-    return {
-      profile: this.profiler.collect(workspaces, launch.plan.partition, launch.logs, logLengths),
-      output: this.output,
-    };
+  windowsAfter({ launch, workspace, plan }: PreparedLaunch, pilot: FilledWindow): TraceWindow[] {
+    if (pilot.to === plan.partition.items) return [];
+    const hardware = { groupItems: product(launch.range.local), lanes: launch.lanes ?? 1 };
+    return laterWindows(pilot, this.profiler.pilotOf(workspace, pilot), plan.partition, hardware);
+  }
+
+  result({ profile, trace }: Recording): LaunchResult {
+    return { profile, trace, output: this.output };
   }
 
   fault(launch: PreparedLaunch, workspace: MemoryBlock, stop: Stop): KernelFault {

@@ -3,9 +3,10 @@ import type { ExecutionSettings, Launch, LaunchResult } from '../launch.js';
 import { heap } from '../memory/heap.js';
 import { MemoryBlock } from '../memory/memory-block.js';
 import { ReusedBlock } from '../memory/workspace.js';
-import { CONTROL, FAULT, type Job, segmentsAfterFirstWindow, waitForOthers, work } from '../threads/job.js';
+import { CONTROL, FAULT, type Job, segmentsOf, waitForOthers, work } from '../threads/job.js';
 import { submit } from '../threads/pool.js';
-import { closeWindow, openWindow } from '../trace/profiler.js';
+import type { FilledWindow } from '../trace/profiler.js';
+import { closeWindow, openWindow, pilotWindow, type TraceWindow } from '../trace/windows.js';
 import { instantiate, type WorkGroupModule } from './instantiate.js';
 import type { KernelInstance, PreparedLaunch } from './kernel-instance.js';
 import { type WorkGroupInstance, WorkGroupRunner } from './work-group-runner.js';
@@ -14,10 +15,19 @@ import { type WorkGroupInstance, WorkGroupRunner } from './work-group-runner.js'
 const STEPS_WORTH_SIMD = 2 ** 16;
 const STEPS_WORTH_THREADS = 2 ** 21;
 const CACHE_LINE_BYTES = 128;
+const TRACE_BYTES = 32 * 2 ** 20;
+
+/** Launches run one at a time, so all share it. Only the pages that are used take real memory. */
+const traceRoom = new ReusedBlock();
+
+interface Way {
+  code: WorkGroupModule;
+  threads: number;
+}
 
 /**
- * Runs launches of one kernel. The first sampling window runs one work-item at a time; what it cost decides whether
- * the rest is worth SIMD code and worker threads.
+ * Runs launches of one kernel. The first window of the trace runs one work-item at a time; what it cost decides whether
+ * the rest is worth SIMD code and worker threads. A launch that is sure to repeat a recent one is not traced again.
  */
 export class Launcher {
   private readonly instances = new Map<WorkGroupModule, WorkGroupInstance>();
@@ -30,23 +40,27 @@ export class Launcher {
   run(launch: Launch, settings: ExecutionSettings): LaunchResult {
     const { instance } = this;
     const prepared = instance.prepare(launch, settings.budget);
-    const { workspace, plan, windows } = prepared;
-    const { items, windowItems } = plan.partition;
-    const runner = new WorkGroupRunner(workspace, plan, instance.tripCounts);
-    openWindow(workspace, windows[0]);
-    runner.begin(instance.scalar, prepared.frames, 0, windowItems);
-    const status = runner.finish();
-    const logLength = closeWindow(workspace, windows[0]);
-    if (status < 0) throw instance.fault(prepared, workspace, { status, resumePoint: runner.resumePoint });
-    if (windowItems === items) return instance.result(prepared, [workspace], [logLength, 0]);
+    const { workspace, plan } = prepared;
+    const foreseen = instance.profiler.foresee(launch, workspace);
+    if (foreseen) {
+      const way = this.chooseWay(prepared, settings, foreseen.pilotSteps);
+      if (way.code === instance.kernel.scalar && way.threads === 1) this.runScalar(prepared, plan.partition.items);
+      else this.runShared(prepared, way, 0, []);
+      return instance.result(foreseen);
+    }
 
-    const { kernel } = instance;
-    const steps = (kernel.size + runner.steps / windowItems) * (items - windowItems);
-    const parallelism =
-      steps >= STEPS_WORTH_SIMD ? kernel.parallelSafety.parallelismOf(launch.arguments, plan.partition) : undefined;
-    const simd = parallelism?.canVectorise && !settings.scalarOnly ? kernel.simd(plan.partition.local[0]) : undefined;
-    const threads = parallelism?.canThread && steps >= STEPS_WORTH_THREADS ? settings.threads : 1;
-    return this.runRest(prepared, simd ?? kernel.scalar, threads, logLength);
+    const window = pilotWindow(instance.kernel.traceLayout, plan.partition, traceRoom.atLeast(TRACE_BYTES));
+    openWindow(workspace, window);
+    const pilotSteps = this.runScalar(prepared, window.to);
+    const pilot = { ...window, usedBytes: closeWindow(workspace, window) };
+    const later = instance.windowsAfter(prepared, pilot);
+    const { workspaces, windows } =
+      later.length === 0
+        ? { workspaces: [workspace], windows: [] }
+        : this.runShared(prepared, this.chooseWay(prepared, settings, pilotSteps), pilot.to, later);
+    return instance.result(
+      instance.profiler.collect(launch, plan.partition, workspaces, [pilot, ...windows], pilotSteps),
+    );
   }
 
   dispose(): void {
@@ -54,22 +68,44 @@ export class Launcher {
     this.instance.dispose();
   }
 
-  private runRest(
-    prepared: PreparedLaunch,
-    fast: WorkGroupModule,
-    threads: number,
-    firstLogLength: number,
-  ): LaunchResult {
+  /** Runs the first work-items on this thread, and gives their steps. */
+  private runScalar(prepared: PreparedLaunch, items: number): number {
     const { instance } = this;
-    const controlBytes = (CONTROL.faults + threads * FAULT.words) * 4;
-    const control = new Int32Array(new SharedArrayBuffer(controlBytes));
-    const job: Job = {
-      plan: prepared.plan,
-      scalar: instance.kernel.scalar,
-      fast,
-      segments: segmentsAfterFirstWindow(prepared, threads),
-      control,
-    };
+    const runner = new WorkGroupRunner(prepared.workspace, prepared.plan);
+    runner.begin(instance.scalar, prepared.frames, 0, items);
+    const status = runner.finish();
+    if (status < 0) throw instance.fault(prepared, prepared.workspace, { status, resumePoint: runner.resumePoint });
+    return runner.steps;
+  }
+
+  private chooseWay(
+    { launch, plan: { partition } }: PreparedLaunch,
+    settings: ExecutionSettings,
+    pilotSteps: number,
+  ): Way {
+    const { kernel } = this.instance;
+    const steps = (kernel.size + pilotSteps / partition.pilotItems) * (partition.items - partition.pilotItems);
+    const parallelism =
+      steps >= STEPS_WORTH_SIMD ? kernel.parallelSafety.parallelismOf(launch.arguments, partition) : undefined;
+    const simd = parallelism?.canVectorise && !settings.scalarOnly ? kernel.simd(partition.local[0]) : undefined;
+    const threads = parallelism?.canThread && steps >= STEPS_WORTH_THREADS ? settings.threads : 1;
+    return { code: simd ?? kernel.scalar, threads };
+  }
+
+  /** Runs the work-items from `start` on, in segments that threads take in turn. */
+  private runShared(
+    prepared: PreparedLaunch,
+    { code: fast, threads }: Way,
+    start: number,
+    windows: TraceWindow[],
+  ): { workspaces: MemoryBlock[]; windows: FilledWindow[] } {
+    const { instance } = this;
+    const { plan } = prepared;
+    const segments = segmentsOf(plan.partition, start, windows, threads);
+    const controlWords = CONTROL.faults + threads * FAULT.words;
+    const control = new Int32Array(new SharedArrayBuffer((controlWords + segments.length) * 4));
+    const usedBytes = control.subarray(controlWords);
+    const job: Job = { plan, scalar: instance.kernel.scalar, fast, segments, control, usedBytes };
     const threadStates = this.threadStatesFor(prepared, fast, threads);
     for (const [index, { workspace, frames }] of threadStates.entries()) {
       if (index > 0) submit({ job, index, frames, workspace: { address: workspace.address, size: workspace.size } });
@@ -85,8 +121,10 @@ export class Launcher {
       const stop = { status: fault.record[FAULT.status], resumePoint: fault.record[FAULT.resumePoint] };
       throw instance.fault(prepared, fault.workspace, stop);
     }
-    const workspaces = threadStates.map(({ workspace }) => workspace);
-    return instance.result(prepared, workspaces, [firstLogLength, control[CONTROL.logLength]]);
+    return {
+      workspaces: threadStates.map(({ workspace }) => workspace),
+      windows: segments.flatMap(({ window }, index) => (window ? { ...window, usedBytes: usedBytes[index] } : [])),
+    };
   }
 
   /** Gives each thread its frames and, apart from the main one, a copy of the workspace with nothing counted yet. */
@@ -96,7 +134,7 @@ export class Launcher {
     threads: number,
   ): { workspace: MemoryBlock; frames: number }[] {
     const { instance } = this;
-    const { partition, loopWork } = prepared.plan;
+    const { partition, buckets } = prepared.plan;
     const { layout, source } = instance.kernel.ir;
     const frameBytes = Math.max(...[fast, instance.kernel.scalar].map((code) => instance.frameBytes(code, partition)));
     const workspaceBytes = alignUp(prepared.workspace.size, CACHE_LINE_BYTES);
@@ -106,9 +144,9 @@ export class Launcher {
       const start = address + index * threadBytes;
       if (index === 0) return { workspace: prepared.workspace, frames: start + workspaceBytes };
       const workspace = new MemoryBlock(heap().memory.buffer, start, workspaceBytes);
-      workspace.bytes.set(prepared.workspace.bytes.subarray(0, loopWork));
+      workspace.bytes.set(prepared.workspace.bytes.subarray(0, buckets));
       workspace.bytes.fill(0, layout.counters, layout.counters + source.blocks.length * 8);
-      workspace.bytes.fill(0, loopWork, loopWork + partition.buckets * 8);
+      workspace.bytes.fill(0, buckets, buckets + partition.buckets * 16);
       return { workspace, frames: start + workspaceBytes };
     });
   }

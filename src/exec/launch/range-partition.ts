@@ -3,7 +3,7 @@ import { MAX_BUCKETS } from '../../compiler/lower/workspace-layout.js';
 
 const MAX_WHOLE_GROUP_ITEMS = 1024;
 const SLICE_ITEMS = 256;
-const WINDOW_ITEMS = 256;
+const PILOT_ITEMS = 256;
 
 /** What the way a kernel is written allows. */
 export interface Grouping {
@@ -25,12 +25,11 @@ export interface RangePartition {
   items: number;
   /** The unit that has a budget: a group, or part of a very large one. Every cut below falls between slices. */
   sliceItems: number;
-  /** The work-items behind each entry of the profile's `loopWork`. */
+  /** The work-items behind each bucket of the profile. */
   bucketItems: number;
   buckets: number;
-  windowItems: number;
-  /** Where the second sampling window starts, or `items` if there is none. */
-  middle: number;
+  /** The work-items of the first traced window, whose cost decides how the rest is run and traced. */
+  pilotItems: number;
 }
 
 export function partitionOf(
@@ -48,10 +47,9 @@ export function partitionOf(
   const sliceItems = grouping.cooperative ? groupItems : sliceOf(askedItems, groupItems, items);
   const slices = Math.ceil(items / sliceItems);
   const bucketItems = Math.ceil(slices / MAX_BUCKETS) * sliceItems;
-  const windowItems = Math.min(Math.ceil(WINDOW_ITEMS / sliceItems) * sliceItems, items);
-  const middle = items > windowItems ? Math.max(Math.floor(slices / 2) * sliceItems, windowItems) : items;
+  const pilotItems = Math.min(Math.ceil(PILOT_ITEMS / sliceItems) * sliceItems, items);
   const buckets = Math.ceil(items / bucketItems);
-  return { local, groups, offset, groupItems, items, sliceItems, bucketItems, buckets, windowItems, middle };
+  return { local, groups, offset, groupItems, items, sliceItems, bucketItems, buckets, pilotItems };
 }
 
 function sliceOf(askedItems: number, groupItems: number, items: number): number {

@@ -1,6 +1,6 @@
 import { HEADER, STATUS } from '../../compiler/lower/workspace-layout.js';
+import { INTERRUPTED, isInterrupted } from '../interruption.js';
 import type { MemoryBlock } from '../memory/memory-block.js';
-import type { TripCountProfiler } from '../trace/trip-count-profiler.js';
 import type { RangePartition } from './range-partition.js';
 
 /** The runner's own status, beside those of a work-group function. */
@@ -23,8 +23,8 @@ export interface RunPlan {
   budget: number;
   /** With neither loops nor cooperation, a call need not stop at the end of a slice. */
   isStraight: boolean;
-  /** The offset in the workspace of an f64 for each bucket. */
-  loopWork: number;
+  /** The offset in the workspace of the buckets' work and span. */
+  buckets: number;
 }
 
 /** Takes one thread through a range of work-items: group by group, barrier by barrier, within the budget. */
@@ -43,11 +43,16 @@ export class WorkGroupRunner {
   private count = 0;
   private granted = 0;
   private spent = 0;
+  /** The steps of the run's longest work-item, summed over its barrier phases. */
+  private span = 0;
+  /** The offset of the run's bucket in the workspace. */
+  private bucket = 0;
+  /** Scalar code pauses at the latest when `steps` reaches this. */
+  pauseAtSteps = Infinity;
 
   constructor(
     readonly workspace: MemoryBlock,
     private readonly plan: RunPlan,
-    private readonly watch?: TripCountProfiler,
   ) {}
 
   begin(code: WorkGroupInstance, frames: number, from: number, to: number): void {
@@ -68,15 +73,19 @@ export class WorkGroupRunner {
         if (this.next >= this.end) return STATUS.done;
         this.startRun();
       }
+      const fuel = workspace.float(HEADER.fuel);
       const status = run(workspace.address, this.resumePoint);
       if (status < 0) return status;
       this.resumePoint = status;
+      if (isInterrupted(fuel - workspace.float(HEADER.fuel) + this.count)) return INTERRUPTED;
       if (workspace.word(HEADER.item) !== workspace.word(HEADER.end)) {
         return workspace.float(HEADER.fuel) >= 0 || this.refuel() ? status : OUT_OF_BUDGET;
       }
-      this.watch?.endPhase(workspace, this.count);
+      this.span += workspace.long(HEADER.longestSteps);
+      workspace.setLong(HEADER.longestSteps, 0);
       if (status === STATUS.done) {
         this.settle();
+        workspace.setFloat(this.bucket + 8, Math.max(workspace.float(this.bucket + 8), this.span));
         this.count = 0;
       } else this.startPhase();
     }
@@ -86,6 +95,12 @@ export class WorkGroupRunner {
     let status = this.proceed();
     while (status > 0) status = this.proceed();
     return status;
+  }
+
+  /** Moves the next pause of a run that is under way. */
+  pauseAt(steps: number): void {
+    this.pauseAtSteps = steps;
+    this.refuel();
   }
 
   /** Takes steps from the budget for work done outside the kernel's code. */
@@ -108,6 +123,8 @@ export class WorkGroupRunner {
       workspace.setLong(HEADER.global_id + dimension * 8, offset[dimension] + id * local[dimension]);
       group = rest;
     }
+    this.bucket = this.plan.buckets + Math.floor(next / partition.bucketItems) * 16;
+    this.span = 0;
     this.next += this.count;
     workspace.setWord(HEADER.end, this.next - this.origin);
     this.spent = 0;
@@ -132,14 +149,17 @@ export class WorkGroupRunner {
 
   private grant(): void {
     const instalment = this.code?.lanes === 1 ? SCALAR_INSTALMENT : SIMD_INSTALMENT;
-    this.granted = Math.min(Math.floor(this.plan.budget - this.spent), instalment);
+    this.granted = Math.min(
+      Math.floor(this.plan.budget - this.spent),
+      instalment,
+      Math.max(this.pauseAtSteps - this.steps, 0),
+    );
     this.workspace.setFloat(HEADER.fuel, this.granted);
   }
 
   private settle(): void {
-    const { workspace, plan } = this;
+    const { workspace, bucket } = this;
     const steps = this.granted - workspace.float(HEADER.fuel);
-    const bucket = plan.loopWork + Math.floor((this.next - this.count) / plan.partition.bucketItems) * 8;
     workspace.setFloat(bucket, workspace.float(bucket) + steps);
     this.spent += steps;
     this.steps += steps;

@@ -69,7 +69,10 @@ export function writeLaunch(
     workspace.setLong(offset, Math.max(workspace.word(layout.slotOffset(slot) + SLOT.size) - bytes + 1, 0));
   }
   for (let block = 0; block < kernel.source.blocks.length; block++) workspace.setFloat(layout.counters + block * 8, 0);
-  for (let bucket = 0; bucket < partition.buckets; bucket++) workspace.setFloat(layout.loopWork + bucket * 8, 0);
+  for (let at = 0; at < partition.buckets * 16; at += 8) workspace.setFloat(layout.buckets + at, 0);
+  workspace.setWord(HEADER.traceEnd, workspace.word(HEADER.traceCursor));
+  workspace.setLong(HEADER.itemSteps, 0);
+  workspace.setLong(HEADER.longestSteps, 0);
 }
 
 export function writeTriple(workspace: MemoryBlock, offset: number, values: Triple): void {

@@ -1,31 +1,33 @@
 import { alignUp } from '../../compiler/ir/layout.js';
 import type { WorkGroupModule } from '../launch/instantiate.js';
-import type { PreparedLaunch } from '../launch/kernel-instance.js';
+import type { RangePartition } from '../launch/range-partition.js';
 import { type RunPlan, type WorkGroupInstance, WorkGroupRunner } from '../launch/work-group-runner.js';
 import type { MemoryBlock } from '../memory/memory-block.js';
-import { closeWindow, openWindow, type SampleWindow } from '../trace/profiler.js';
+import { closeWindow, openWindow, type TraceWindow } from '../trace/windows.js';
 
 const SEGMENTS_A_THREAD = 32;
 
 /** Indices in `Job.control`. Each thread has a fault record, from `faults` on. */
-export const CONTROL = { nextSegment: 0, finished: 1, logLength: 2, crashed: 3, faults: 4 } as const;
+export const CONTROL = { nextSegment: 0, finished: 1, crashed: 2, faults: 3 } as const;
 export const FAULT = { segment: 0, status: 1, resumePoint: 2, words: 3 } as const;
 
 /** A run of work-items that one thread takes at a time. */
 export interface Segment {
   from: number;
   to: number;
-  /** Present when the run's addresses are sampled. */
-  window?: SampleWindow;
+  /** Present when the run is traced. */
+  window?: TraceWindow;
 }
 
-/** The rest of a launch after its first sampling window. Plain data, since worker threads get a copy. */
+/** The part of a launch that threads may share. Plain data, since worker threads get a copy. */
 export interface Job {
   plan: RunPlan;
   scalar: WorkGroupModule;
   fast: WorkGroupModule;
   segments: Segment[];
   control: Int32Array;
+  /** By segment: the bytes of its trace. */
+  usedBytes: Int32Array;
 }
 
 /** One thread's part in a job. */
@@ -37,27 +39,31 @@ export interface ThreadState {
   fast: WorkGroupInstance;
 }
 
-export function segmentsAfterFirstWindow({ plan, windows }: PreparedLaunch, threads: number): Segment[] {
-  const { items, middle, windowItems, sliceItems } = plan.partition;
+/** Cuts the work-items from `start` on into the windows, and the runs between them. */
+export function segmentsOf(
+  partition: RangePartition,
+  start: number,
+  windows: TraceWindow[],
+  threads: number,
+): Segment[] {
+  const { items, sliceItems } = partition;
   const length = threads === 1 ? items : alignUp(items / (threads * SEGMENTS_A_THREAD), sliceItems);
-  const cut = (start: number, end: number): Segment[] =>
-    Array.from({ length: Math.ceil((end - start) / length) }, (_, index) => {
-      const from = start + index * length;
-      return { from, to: Math.min(from + length, end) };
-    });
-  const afterWindow = Math.min(middle + windowItems, items);
-  return [
-    ...cut(windowItems, middle),
-    { from: middle, to: afterWindow, window: windows[1] },
-    ...cut(afterWindow, items),
-  ];
+  const segments: Segment[] = [];
+  let from = start;
+  for (const window of [...windows, undefined]) {
+    const end = window?.from ?? items;
+    for (; from < end; from += length) segments.push({ from, to: Math.min(from + length, end) });
+    if (window) segments.push({ from: window.from, to: window.to, window });
+    from = window?.to ?? items;
+  }
+  return segments;
 }
 
 /**
  * Takes segments in order until none is left. A fault withdraws the later ones while the earlier ones still finish, so
  * the fault that is reported is the same on any number of threads.
  */
-export function work({ plan, segments, control }: Job, thread: ThreadState): void {
+export function work({ plan, segments, control, usedBytes }: Job, thread: ThreadState): void {
   const runner = new WorkGroupRunner(thread.workspace, plan);
   for (;;) {
     const index = Atomics.add(control, CONTROL.nextSegment, 1);
@@ -68,7 +74,7 @@ export function work({ plan, segments, control }: Job, thread: ThreadState): voi
       if (window) openWindow(thread.workspace, window);
       runner.begin(window ? thread.scalar : thread.fast, thread.frames, from, to);
       const status = runner.finish();
-      if (window) control[CONTROL.logLength] = closeWindow(thread.workspace, window);
+      if (window) usedBytes[index] = closeWindow(thread.workspace, window);
       if (status < 0) {
         control.set([index, status, runner.resumePoint], CONTROL.faults + thread.index * FAULT.words);
         settled += Math.max(segments.length - Atomics.exchange(control, CONTROL.nextSegment, segments.length), 0);

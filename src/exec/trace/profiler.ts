@@ -1,151 +1,150 @@
+import { traceInputsOf } from '../../compiler/analysis/trace-inputs.js';
+import type { Parameter } from '../../compiler/ir/types.js';
 import type { ScalarKernel } from '../../compiler/lower/scalar-ir.js';
-import { HEADER, SAMPLE, SAMPLER } from '../../compiler/lower/workspace-layout.js';
+import type { TraceLayout } from '../../compiler/lower/trace-layout.js';
+import { sumOf } from '../../support/collections.js';
 import type { RangePartition } from '../launch/range-partition.js';
-import type { AccessSample, WorkProfile } from '../launch.js';
+import type { Launch } from '../launch.js';
+import { heap } from '../memory/heap.js';
 import type { MemoryBlock } from '../memory/memory-block.js';
-import type { TripCountProfiler } from './trip-count-profiler.js';
+import { sampleAccesses } from './access-samples.js';
+import type { Trace, WorkProfile } from './trace.js';
+import type { Pilot, TraceWindow } from './windows.js';
 
-const SAMPLES_A_SITE = 2048;
-/** A heavily unrolled kernel has so many sites that each gets fewer. */
-const SAMPLES_A_WINDOW = 2 ** 19;
-const RUN_LIMIT = 32;
-/** With fewer work-items than this, the order within a work-item is what the hardware sees, so runs are not cut. */
-const FEW_ITEMS = 64;
-const REMEMBERED_PROFILES = 4;
-const SAMPLE_WORDS = SAMPLE.size / 4;
+const REMEMBERED_LAUNCHES = 4;
 
-/** Where one window's sampled accesses go. Plain data, since worker threads get a copy. */
-export interface SampleWindow {
-  /** The log's address. */
-  log: number;
-  samplerOffsets: number[];
-  samplesASite: number;
-  runLimit: number;
+/** A window that has been run, with the size of its records. */
+export interface FilledWindow extends TraceWindow {
+  usedBytes: number;
 }
 
-export function openWindow(workspace: MemoryBlock, window: SampleWindow): void {
-  workspace.setWord(HEADER.sampleCursor, window.log);
-  workspace.setWord(HEADER.sampleRunLimit, window.runLimit);
-  for (const sampler of window.samplerOffsets) {
-    workspace.setWord(sampler + SAMPLER.room, window.samplesASite);
-    workspace.setWord(sampler + SAMPLER.lastItem, -1);
-  }
+export interface Recording {
+  profile: WorkProfile;
+  trace: Trace;
+  /** The steps that the first window took, from which the way to run the rest was chosen. */
+  pilotSteps: number;
 }
 
-/** Gives the bytes that the log now has. */
-export function closeWindow(workspace: MemoryBlock, window: SampleWindow): number {
-  for (const sampler of window.samplerOffsets) workspace.setWord(sampler + SAMPLER.room, 0);
-  return workspace.word(HEADER.sampleCursor) - window.log;
+interface Remembered extends Recording {
+  /** The counts as one list, which is quick to compare. */
+  counts: number[];
+  /** The launch's range and arguments, if those alone decide what it does. */
+  inputs: number[] | undefined;
 }
 
-/** Turns the counters and logs that a kernel's code leaves into profiles. */
+/** Turns the counters and records that a kernel's code leaves into profiles and traces, and recognises repeats. */
 export class Profiler {
-  /** The size of one window's log. */
-  readonly logBytes: number;
-  private readonly samplerOffsets: number[];
-  private readonly samplesASite: number;
-  private readonly recent: { record: Float64Array; profile: WorkProfile }[] = [];
-  private record = new Float64Array(64);
+  private readonly inputs: Parameter[] | undefined;
+  private readonly recent: Remembered[] = [];
 
   constructor(
     private readonly kernel: ScalarKernel,
-    private readonly tripCounts: TripCountProfiler,
+    private readonly layout: TraceLayout,
   ) {
-    this.samplerOffsets = kernel.accessSites.flatMap(({ samplerOffset }) => samplerOffset ?? []);
-    this.samplesASite = Math.min(SAMPLES_A_SITE, Math.ceil(SAMPLES_A_WINDOW / this.samplerOffsets.length));
-    this.logBytes = this.samplerOffsets.length * this.samplesASite * SAMPLE.size;
+    this.inputs = traceInputsOf(kernel.source);
   }
 
-  window(log: number, partition: RangePartition): SampleWindow {
-    return {
-      log,
-      samplerOffsets: this.samplerOffsets,
-      samplesASite: this.samplesASite,
-      runLimit: partition.items < FEW_ITEMS ? SAMPLES_A_SITE : RUN_LIMIT,
-    };
+  /** What a launch is sure to do, if that is known without tracing it again. `workspace` holds its arguments. */
+  foresee(launch: Launch, workspace: MemoryBlock): Recording | undefined {
+    const inputs = this.inputsOf(launch, workspace);
+    return inputs && this.recent.find((known) => areEqual(known.inputs as number[], inputs));
   }
 
-  /** `logs` holds both windows' logs, and `logLengths` their lengths in bytes. */
-  collect(workspaces: MemoryBlock[], partition: RangePartition, logs: MemoryBlock, logLengths: number[]): WorkProfile {
-    const length = this.writeRecord(workspaces, partition, logs, logLengths);
-    const known = this.recent.find(({ record }) => record.length === length && startsWith(this.record, record));
-    if (known) return known.profile;
-    const record = this.record.slice(0, length);
-    const profile = this.readRecord(record, partition);
-    this.recent.unshift({ record, profile });
-    this.recent.splice(REMEMBERED_PROFILES);
-    return profile;
+  pilotOf(workspace: MemoryBlock, { to, usedBytes }: FilledWindow): Pilot {
+    const passes = sumOf(this.layout.levels, ({ header }) =>
+      workspace.long(this.kernel.layout.counters + (header?.index ?? 0) * 8),
+    );
+    return { bytes: usedBytes / to, passes: passes / to };
   }
 
-  /** All that a profile holds as one list of numbers, which is quick to compare with earlier launches. */
-  private writeRecord(
-    workspaces: MemoryBlock[],
+  /** `workspaces` are those of the threads that ran the launch, the main one first. */
+  collect(
+    launch: Launch,
     partition: RangePartition,
-    logs: MemoryBlock,
-    logLengths: number[],
-  ): number {
+    workspaces: MemoryBlock[],
+    windows: FilledWindow[],
+    pilotSteps: number,
+  ): Recording {
+    const counts = this.countsOf(workspaces, partition);
+    const inputs = this.inputsOf(launch, workspaces[0]);
+    const known = this.recent.find((other) => areEqual(other.counts, counts) && hasRecords(other.trace, windows));
+    const { profile, trace } = known ?? this.read(counts, partition, windows);
+    if (!known || inputs) {
+      this.recent.unshift({ profile, trace, pilotSteps, counts, inputs });
+      this.recent.splice(REMEMBERED_LAUNCHES);
+    }
+    return { profile, trace, pilotSteps };
+  }
+
+  /** What a paused launch has done so far. It is not remembered. */
+  peek(partition: RangePartition, workspace: MemoryBlock, windows: FilledWindow[]): Omit<Recording, 'pilotSteps'> {
+    return this.read(this.countsOf([workspace], partition), partition, windows);
+  }
+
+  private inputsOf({ range }: Launch, workspace: MemoryBlock): number[] | undefined {
+    if (!this.inputs) return undefined;
+    const numbers = [range.dimensions, ...range.global, ...range.local, ...range.offset];
+    for (const { index, bytes } of this.inputs) {
+      const start = this.kernel.layout.parameters[index];
+      for (let offset = 0; offset < bytes; offset += 4) numbers.push(workspace.word(start + offset));
+    }
+    return numbers;
+  }
+
+  private countsOf(workspaces: MemoryBlock[], { buckets }: RangePartition): number[] {
     const { layout, source } = this.kernel;
-    const most =
-      1 + source.blocks.length + partition.buckets + layout.loops.length + (logLengths[0] + logLengths[1]) / 4;
-    if (this.record.length < most) this.record = new Float64Array(most);
-    const { record } = this;
-    let length = 0;
-    record[length++] = partition.buckets;
-    for (let block = 0; block < source.blocks.length; block++, length++) {
-      record[length] = 0;
-      for (const workspace of workspaces) record[length] += workspace.long(layout.counters + block * 8);
-    }
-    for (let bucket = 0; bucket < partition.buckets; bucket++, length++) {
-      record[length] = 0;
-      for (const workspace of workspaces) record[length] += workspace.float(layout.loopWork + bucket * 8);
-    }
-    const lastBucketItems = partition.items - (partition.buckets - 1) * partition.bucketItems;
-    record[length - 1] *= partition.bucketItems / lastBucketItems;
-    for (let loop = 0; loop < layout.loops.length; loop++) record[length++] = this.tripCounts.imbalanceOf(loop);
-    for (let window = 0; window < 2; window++) {
-      const start = window * this.logBytes;
-      for (let sample = start; sample < start + logLengths[window]; sample += SAMPLE.size) {
-        for (let field = 0; field < SAMPLE_WORDS; field++) record[length + field] = logs.word(sample + field * 4);
-        record[length + SAMPLE.item / 4] += window * partition.middle;
-        length += SAMPLE_WORDS;
+    const blocks = source.blocks.length;
+    const counts = new Array<number>(blocks + 2 * buckets).fill(0);
+    for (const workspace of workspaces) {
+      for (let block = 0; block < blocks; block++) counts[block] += workspace.long(layout.counters + block * 8);
+      for (let bucket = 0, at = blocks; bucket < buckets; bucket++, at += 2) {
+        counts[at] += workspace.float(layout.buckets + bucket * 16);
+        counts[at + 1] = Math.max(counts[at + 1], workspace.float(layout.buckets + bucket * 16 + 8));
       }
     }
-    return length;
+    return counts;
   }
 
-  private readRecord(record: Float64Array, partition: RangePartition): WorkProfile {
-    const { source, accessSites, allocations, layout } = this.kernel;
-    const bucketsStart = 1 + source.blocks.length;
-    const loopsStart = bucketsStart + partition.buckets;
-    const samplesStart = loopsStart + layout.loops.length;
-    const positions = accessSites.map((): number[] => []);
-    for (let sample = samplesStart; sample < record.length; sample += SAMPLE_WORDS) {
-      positions[record[sample + SAMPLE.site / 4]].push(sample);
-    }
-    const accesses = accessSites.flatMap(({ index, instruction, direction }): AccessSample[] => {
-      const column = (field: number): number[] => positions[index].map((sample) => record[sample + field / 4]);
-      if (positions[index].length === 0) return [];
-      return [
-        {
-          instruction,
-          direction,
-          bytes: record[positions[index][0] + SAMPLE.bytes / 4],
-          arguments: new Int32Array(column(SAMPLE.slot).map((slot) => allocations[slot].parameter?.index ?? -1)),
-          offsets: new Uint32Array(column(SAMPLE.offset)),
-          items: new Float64Array(column(SAMPLE.item)),
-        },
-      ];
-    });
-    return {
-      blockCounts: record.slice(1, bucketsStart),
-      loopWork: record.slice(bucketsStart, loopsStart),
-      loopImbalance: new Map(layout.loops.map(({ header }, loop) => [header, record[loopsStart + loop]])),
-      accesses,
+  private read(counts: number[], partition: RangePartition, windows: FilledWindow[]): Omit<Recording, 'pilotSteps'> {
+    const blocks = this.kernel.source.blocks.length;
+    const column = (offset: number): Float64Array =>
+      Float64Array.from({ length: partition.buckets }, (_, bucket) => counts[blocks + 2 * bucket + offset]);
+    const trace: Trace = {
+      layout: this.layout,
+      ...windows[0].chunking,
+      windows: windows.map((window) => {
+        const words = new Uint32Array(window.usedBytes / 4);
+        recordsOf(window).copy(new Uint8Array(words.buffer));
+        return { firstItem: window.from, items: window.to - window.from, words };
+      }),
     };
+    const profile: WorkProfile = {
+      blockCounts: new Float64Array(counts.slice(0, blocks)),
+      loopWork: column(0),
+      loopSpan: column(1),
+      bucketItems: partition.bucketItems,
+      accesses: sampleAccesses(trace),
+    };
+    return { profile, trace };
   }
 }
 
-function startsWith(numbers: Float64Array, start: Float64Array): boolean {
-  for (let index = 0; index < start.length; index++) if (numbers[index] !== start[index]) return false;
+function recordsOf({ address, usedBytes }: FilledWindow): Buffer {
+  return Buffer.from(heap().memory.buffer, address, usedBytes);
+}
+
+function hasRecords({ windows: known }: Trace, windows: FilledWindow[]): boolean {
+  return (
+    known.length === windows.length &&
+    windows.every(
+      (window, index) =>
+        known[index].firstItem === window.from && recordsOf(window).equals(new Uint8Array(known[index].words.buffer)),
+    )
+  );
+}
+
+function areEqual(first: number[], second: number[]): boolean {
+  if (first.length !== second.length) return false;
+  for (let index = 0; index < first.length; index++) if (first[index] !== second[index]) return false;
   return true;
 }

@@ -1,9 +1,9 @@
 import type { Board } from '../../boards/board.js';
 import { maxOf } from '../../support/collections.js';
+import { counted, formatNumber } from '../../support/format.js';
 import { type Estimate, noOperations, type Part } from './demand.js';
-import { bankTimes, busyNs, denseStream, type Stream } from './dram.js';
+import { type Stream, streamBankNs } from './memory-time.js';
 import type { Operations, Placement, Transfer } from './types.js';
-import { amount, figure } from './wording.js';
 
 /** Intel's board driver moves anything smaller without DMA, aligned or not. */
 const MIN_DMA_BYTES = 1024;
@@ -26,12 +26,12 @@ export function estimateTransfer(board: Board, transfer: Transfer): Estimate {
     {
       id: 'transfer-setup',
       ns: fixedNs + (rows - 1) * rowNs,
-      describe: () => `the driver's fixed cost for ${rows > 1 ? amount(rows, 'row') : 'a transfer'}`,
+      describe: () => `the driver's fixed cost for ${rows > 1 ? counted(rows, 'row') : 'a transfer'}`,
     },
     {
       id: 'transfer',
       ns: movingNs,
-      describe: () => `${amount(bytes, 'byte')} at ${figure(bytes / movingNs)} GB/s over ${link.description}`,
+      describe: () => `${counted(bytes, 'byte')} at ${formatNumber(bytes / movingNs)} GB/s over ${link.description}`,
     },
   ];
   if (missesDma(board, transfer)) {
@@ -40,27 +40,27 @@ export function estimateTransfer(board: Board, transfer: Transfer): Estimate {
       ns: Math.max(0, bytes / unalignedBytesPerNs - movingNs),
       describe: () =>
         `the host pointer or device offset is not a multiple of ${link.alignmentBytes}, so there is no DMA, ` +
-        `and the assumed rate is ${figure(unalignedBytesPerNs * 1000)} MB/s`,
+        `and the assumed rate is ${formatNumber(unalignedBytesPerNs * 1000)} MB/s`,
     });
   }
-  const streams = [denseStream(memory, direction, bytes, placement.bank)];
-  return { leadNs: 0, parts, bankNs: bankTimes(memory, streams).map(busyNs), operations: () => moved(board, streams) };
+  const streams = [{ direction, ...placement }];
+  return { leadNs: 0, parts, bankNs: streamBankNs(memory, streams), operations: () => moved(streams) };
 }
 
 /** A copy on the device, by the board's own copy engine. Shared memory has none, so there the host reads it all. */
 export function estimateCopy(board: Board, source: Placement, target: Placement): Estimate {
-  const streams = [
-    denseStream(board.memory, 'read', source.bytes, source.bank),
-    denseStream(board.memory, 'write', target.bytes, target.bank),
+  const streams: Stream[] = [
+    { direction: 'read', ...source },
+    { direction: 'write', ...target },
   ];
   if (!board.memory.sharedWithHost) return onDevice(board, streams);
   const byHost = estimateTransfer(board, { direction: 'read', placement: source, hostAddress: 0 });
-  return { ...byHost, operations: () => moved(board, streams) };
+  return { ...byHost, operations: () => moved(streams) };
 }
 
 /** An FPGA's driver repeats the pattern on the host and writes that. */
 export function estimateFill(board: Board, target: Placement): Estimate {
-  if (board.kind === 'gpu') return onDevice(board, [denseStream(board.memory, 'write', target.bytes, target.bank)]);
+  if (board.kind === 'gpu') return onDevice(board, [{ direction: 'write', ...target }]);
   return estimateTransfer(board, { direction: 'write', placement: { ...target, address: 0 }, hostAddress: 0 });
 }
 
@@ -74,23 +74,22 @@ export function estimateReprogramming({ driver }: Board): Estimate {
 }
 
 function onDevice(board: Board, streams: Stream[]): Estimate {
-  const bankNs = bankTimes(board.memory, streams).map(busyNs);
+  const bankNs = streamBankNs(board.memory, streams);
   const ns = maxOf(bankNs, (bank) => bank);
   const describe = (): string => {
-    const { dramBytes } = moved(board, streams);
-    return `${amount(dramBytes, 'byte')} read and written at ${figure(dramBytes / ns)} GB/s`;
+    const { dramBytes } = moved(streams);
+    return `${counted(dramBytes, 'byte')} read and written at ${formatNumber(dramBytes / ns)} GB/s`;
   };
   const parts: Part[] = [
     { id: 'transfer-setup', ns: board.driver.launchNs, describe: () => 'starting the copy engine, and its interrupt' },
     { id: 'memory-bandwidth', ns, describe },
   ];
-  return { leadNs: 0, parts, bankNs, operations: () => moved(board, streams) };
+  return { leadNs: 0, parts, bankNs, operations: () => moved(streams) };
 }
 
-function moved({ memory }: Board, streams: Stream[]): Operations {
+function moved(streams: Stream[]): Operations {
   const operations = noOperations();
-  for (const { direction, words } of streams) {
-    const bytes = Math.round(words * memory.wordBytes);
+  for (const { direction, bytes } of streams) {
     operations[direction === 'read' ? 'bytesRead' : 'bytesWritten'] += bytes;
     operations.dramBytes += bytes;
   }

@@ -1,4 +1,5 @@
 import { maxBy, sumOf } from '../../support/collections.js';
+import { counted } from '../../support/format.js';
 import { ratio } from '../../support/numbers.js';
 import type { Cause, CauseId, Demand, KernelActivity, Operations, TimeBreakdown, Traffic } from './types.js';
 
@@ -20,21 +21,30 @@ export interface Estimate {
   traffic?: Traffic;
   operations(): Operations;
   /** The launch's units and ports. `stretch` is how much longer than alone it took. */
-  activity?(stretch: number): KernelActivity;
+  activity?(durationNs: number, stretch: number): KernelActivity;
+}
+
+export function launchPart(launchNs: number, starts = 1): Part {
+  const again = (): string => `, for each of ${counted(starts, 'work-item')} that this single work-item kernel got`;
+  return {
+    id: 'launch',
+    ns: launchNs * starts,
+    describe: () => `the start signal and the completion interrupt${starts > 1 ? again() : ''}`,
+  };
 }
 
 export function noOperations(): Operations {
   return { float: 0, double: 0, integer: 0, bytesRead: 0, bytesWritten: 0, dramBytes: 0 };
 }
 
-export class EstimatedDemand implements Demand {
+export class EstimatedDemand<Kind extends Estimate = Estimate> implements Demand {
   readonly leadNs: number;
   readonly aloneNs: number;
   readonly bankLoad: number[];
   readonly computeLoad: number;
   readonly traffic: Traffic | undefined;
 
-  constructor(private readonly estimate: Estimate) {
+  constructor(readonly estimate: Kind) {
     this.leadNs = Math.round(estimate.leadNs);
     this.aloneNs = Math.ceil(sumOf(estimate.parts, (part) => part.ns));
     this.bankLoad = estimate.bankNs.map((ns) => Math.min(1, ratio(ns, this.aloneNs)));
@@ -60,7 +70,7 @@ export class EstimatedDemand implements Demand {
       causes: causes.sort((a, b) => b.ns - a.ns),
       bottleneck: { id: bottleneck.id, description: bottleneck.describe() },
       operations: estimate.operations(),
-      ...(estimate.activity && { kernel: estimate.activity(durationNs / this.aloneNs) }),
+      ...(estimate.activity && { kernel: estimate.activity(durationNs, durationNs / this.aloneNs) }),
     };
   }
 }

@@ -1,14 +1,13 @@
 import type { BoardMemory } from '../../boards/board.js';
 import { maxOf, sumOf } from '../../support/collections.js';
-import { ratio } from '../../support/numbers.js';
-import { evictionChance, interconnectCapacity } from './dram.js';
-import type { Demand } from './types.js';
+import { chanceOfAll, ratio } from '../../support/numbers.js';
+import type { Load } from './types.js';
 
 /** Rounding must not leave a resource that is full looking as if it had room. */
 const FULL = 1 - 1e-12;
 
 /** The speed of each command, as a share of its speed alone. */
-export function sharedRates(running: readonly Demand[], memory: BoardMemory): number[] {
+export function sharedRates(running: readonly Load[], memory: BoardMemory): number[] {
   if (running.length === 1) return [1];
   const weights = running.map((demand) => sumOf(demand.bankLoad, (load) => load));
   const loads = running.map((demand, self) => {
@@ -21,25 +20,23 @@ export function sharedRates(running: readonly Demand[], memory: BoardMemory): nu
   return fairRates(loads);
 }
 
-/** What a command at full speed takes of each bank, of the interconnect and of a GPU's compute units. */
+/** What a command at full speed takes of each bank, of the paths that banks share, and of a GPU's compute units. */
 function loadsAmongOthers(
-  { bankLoad, computeLoad, traffic }: Demand,
+  { bankLoad, computeLoad, traffic }: Load,
   otherStreams: number,
   memory: BoardMemory,
 ): number[] {
-  const evicted = evictionChance(memory, otherStreams);
+  // The chance that one of the other streams has closed a stream's row by the time of its next burst.
+  const evicted = 1 - chanceOfAll(1 - 1 / memory.openRows, otherStreams);
   const banks = Array.from(
     { length: memory.banks },
     (_, bank) => (bankLoad[bank] ?? 0) + (traffic?.rowExposure[bank] ?? 0) * evicted,
   );
-  const interconnect = traffic
-    ? traffic.interconnectWords / interconnectCapacity(memory, traffic.streams + otherStreams)
-    : 0;
-  return [...banks, interconnect, computeLoad];
+  return [...banks, ...(traffic?.pathLoad ?? [0, 0]), computeLoad];
 }
 
 /**
- * Arbiters take turns, so each command gets the same share of the resource that it needs most, and one that needs less
+ * Max-min fairness. Arbiters take turns, so each command gets the same share of the resource that it needs most, and one that needs less
  * than its share runs at full speed. Shares rise together until a command is satisfied or a resource of its is full.
  */
 function fairRates(loads: number[][]): number[] {

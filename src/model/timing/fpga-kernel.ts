@@ -1,111 +1,121 @@
 import type { FpgaBoard } from '../../boards/board.js';
-import type { ChannelOutcome } from '../../exec/channels/activity.js';
-import { maxBy, sumOf } from '../../support/collections.js';
+import type { Trace } from '../../exec/trace/trace.js';
+import { groupBy, maxBy, maxOf, sumOf } from '../../support/collections.js';
+import { counted } from '../../support/format.js';
 import { product } from '../../support/numbers.js';
-import type { Estimate, Part } from './demand.js';
-import { busyNs } from './dram.js';
-import { memoryStalls } from './memory-stalls.js';
-import { runNdRange } from './ndrange.js';
+import { activityOf } from './activity.js';
+import { type Estimate, launchPart, type Part } from './demand.js';
+import { longestPathCycles } from './longest-path.js';
+import { memoryParts } from './memory-causes.js';
 import { operationsOf } from './operations.js';
-import { atomicPorts, portActivity, portsOf } from './ports.js';
-import { runSingleWorkItem } from './single-work-item.js';
-import type { TimedLaunch } from './types.js';
-import { amount, figure } from './wording.js';
+import { pipelineParts } from './pipeline-causes.js';
+import { type SimulatedLaunch, simulateLaunch } from './simulation/launch.js';
+import type { Stall } from './simulation/result.js';
+import { trafficOf, type UnitTraffic, unitTrafficOf } from './traffic.js';
+import type { CauseId, TimedLaunch } from './types.js';
 
-export function launchPart(launchNs: number, starts = 1): Part {
-  const again = starts > 1 ? `, for each of ${amount(starts, 'work-item')} that this single work-item kernel got` : '';
-  return {
-    id: 'launch',
-    ns: launchNs * starts,
-    describe: () => `the start signal and the completion interrupt${again}`,
-  };
+/** A stall sets the pace, even if issuing takes longer, once it is this share of the work. */
+const PACE_SETTING_SHARE = 0.08;
+
+export interface KernelEstimate extends Estimate {
+  simulated: SimulatedLaunch;
 }
 
-export function estimateFpgaKernel(launch: TimedLaunch, board: FpgaBoard): Estimate {
-  const { kernel, design } = launch;
-  const { memory, driver } = board;
-  const run = kernel.style === 'ndrange' ? runNdRange(launch, board) : runSingleWorkItem(launch);
-  const ports = portsOf(launch, memory, (unit) => ({
-    lanes: unit.lanes,
-    laneCount: unit.lanes === 'single' ? 1 : kernel.simd,
-    groupItems: run.groupItems,
-    ...run.turnsAt(unit),
-    cacheBytes: unit.cacheBytes,
-    groups: run.groups,
-    busyUnits: run.busyUnits,
-  }));
+export function estimateFpgaKernel(launch: TimedLaunch, trace: Trace, board: FpgaBoard, effort = 1): KernelEstimate {
+  const { kernel, design, range } = launch;
+  const { driver, memory } = board;
+  const cycleNs = 1000 / design.clockMhz;
+  const simulated = simulateLaunch(launch, trace, board, effort);
+  const units = unitTrafficOf(launch, simulated);
+  const stalledNs = (stall: Stall): number => sumOf(simulated.levels, (level) => level[stall]) * cycleNs;
 
-  const stages = run.stages.map((stage) => {
-    const pipelineNs = sumOf(stage.parts, nsOf);
-    const phase = {
-      pipelineNs,
-      ports: ports.filter((port) => stage.units.has(port.unit)),
-      busiestShare: run.busiestShare,
-    };
-    const stalls = memoryStalls(phase, board, design.clockMhz);
-    const parts = [...stage.parts, ...stalls.parts];
-    return { ...stalls, parts, ns: sumOf(parts, nsOf), bottleneck: stalls.bottleneck ?? maxBy(stage.parts, nsOf) };
-  });
-  const longest = maxBy(stages, nsOf);
-  const fixed = [launchPart(driver.launchNs, run.starts), run.fill];
-  const totalNs = sumOf(stages, nsOf) + sumOf(fixed, nsOf);
-  const banks = [...longest.banks.keys()];
+  const own = [...pipelineParts(launch, simulated, board.groupQueueDepth), ...unsimulatedParts(launch, simulated)];
+  const fill: Part = {
+    id: 'pipeline-fill',
+    ns: stalledNs('fill'),
+    describe: () => `a pipeline ${counted(kernel.depthCycles, 'cycle')} deep`,
+  };
+  const atomics: Part = { id: 'atomics', ns: stalledNs('atomics'), describe: () => describeAtomics(units) };
+  const pipelineNs = sumOf(own, nsOf);
+  // Sampling must not let a launch move its words faster than its banks can.
+  const dataNs = maxOf(simulated.banks, ({ dataPs }) => dataPs) / 1000;
+  const memoryNs = Math.max(stalledNs('memory'), dataNs - pipelineNs - fill.ns - atomics.ns);
+  const fixed = [launchPart(driver.launchNs, kernel.style === 'ndrange' ? 1 : product(range.global)), fill];
+  const totalNs = pipelineNs + atomics.ns + memoryNs + sumOf(fixed, nsOf);
+  const traffic = trafficOf(launch, simulated, units, board, totalNs);
+  const pathNs = Math.max(...traffic.pathLoad) * totalNs;
+  const use = { units, banks: simulated.banks, board, cycleNs, pathNs, stalledNs: memoryNs, pipelineNs };
+  const stalls = units.length > 0 ? [atomics, ...memoryParts(use)] : [];
+  const working = [...own, ...stalls];
 
   return {
+    simulated,
     leadNs: driver.submitNs,
-    parts: [...fixed, ...stages.flatMap((stage) => stage.parts)],
-    bottleneck: sumOf(stages, nsOf) > sumOf(fixed, nsOf) ? longest.bottleneck : maxBy(fixed, nsOf),
-    bankNs: banks.map((bank) => sumOf(stages, (stage) => busyNs(stage.banks[bank]))),
-    traffic: {
-      streams: longest.streams,
-      rowExposure: banks.map((bank) => sumOf(stages, (stage) => stage.banks[bank].exposedNs) / totalNs),
-      interconnectWords: (sumOf(stages, (stage) => stage.interconnectWords) * 1000) / design.clockMhz / totalNs,
-    },
-    operations: () =>
-      operationsOf(
-        launch,
-        ports.flatMap((port) => (port.unit.kind === 'atomic' ? atomicPorts(port) : port)),
-        memory,
-      ),
-    activity: (stretch) => ({
-      clockMhz: design.clockMhz,
-      workItems: product(launch.range.global),
-      groups: run.groups,
+    parts: [...fixed, ...working],
+    bottleneck: sumOf(working, nsOf) > sumOf(fixed, nsOf) ? paceSetter(own, stalls) : maxBy(fixed, nsOf),
+    bankNs: simulated.banks.map(({ dataPs, overheadPs }) => (dataPs + overheadPs) / 1000),
+    traffic,
+    operations: () => operationsOf(launch, units.flatMap(bothWays), memory.wordBytes),
+    activity: (durationNs, stretch) =>
       // Half of the launch cost is the start signal, and half the interrupt.
-      units: run.units(
-        Math.floor((driver.launchNs / 2) * stretch),
-        Math.floor((totalNs - driver.launchNs / 2) * stretch),
-      ),
-      ports: ports.map((port) => portActivity(port, launch, memory)),
-    }),
+      activityOf(launch, simulated, units, {
+        fromNs: (driver.launchNs / 2) * stretch,
+        toNs: durationNs - (driver.launchNs / 2) * stretch,
+        durationNs,
+      }),
   };
 }
 
-/** The channel network has timed this launch already. The estimate supplies what it did, and words for the time. */
-export function estimateChannelKernel(launch: TimedLaunch, outcome: ChannelOutcome, board: FpgaBoard): Estimate {
-  const alone = estimateFpgaKernel(launch, board);
-  const fixed = alone.parts.filter((part) => part.id === 'launch' || part.id === 'pipeline-fill');
-  const working = alone.parts.filter((part) => !fixed.includes(part));
-  const workingNs = sumOf(working, nsOf);
-  const busy: Part[] =
-    workingNs > 0
-      ? working.map((part) => ({ ...part, ns: (part.ns * outcome.busyNs) / workingNs }))
-      : [{ id: 'issue', ns: outcome.busyNs, describe: () => `its own work, at ${figure(launch.design.clockMhz)} MHz` }];
-  const parts: Part[] = [
-    launchPart(board.driver.launchNs),
-    { ...fixed[1], ns: outcome.drainNs },
-    ...busy,
+/** What the simulation cannot have seen: a long work-item outside its windows, and cycles that are no proper loops. */
+function unsimulatedParts(launch: TimedLaunch, simulated: SimulatedLaunch): Part[] {
+  const { kernel, design, profile } = launch;
+  const cycleNs = 1000 / design.clockMhz;
+  const mayBeMissed = kernel.style === 'ndrange' && !simulated.isExact;
+  const longest = mayBeMissed ? longestPathCycles(launch, simulated) : 0;
+  const jumpsBack = kernel.blocks.filter(({ block, loop }) => block.index > 0 && loop?.header !== block);
+  const turns = sumOf(jumpsBack, ({ block, paceCycles }) => profile.blockCounts[block.index] * paceCycles);
+  return [
     {
-      id: 'channels',
-      ns: outcome.stalledNs,
-      describe: () => `waiting on channels, where ${outcome.paceSetter} sets the pace`,
+      id: 'loop-dependence',
+      ns: Math.max(longest - simulated.cycles, 0) * cycleNs,
+      describe: () => `the longest work-item takes its iterations in turn, and ends after ${counted(longest, 'cycle')}`,
+    },
+    {
+      id: 'loop-dependence',
+      ns: (turns / kernel.simd) * cycleNs,
+      describe: () => 'a goto enters a loop at two points, so it is not pipelined',
     },
   ];
-  const stretched = sumOf(parts, nsOf) / sumOf(alone.parts, nsOf);
-  const { activity } = alone;
-  return { ...alone, parts, bottleneck: undefined, activity: activity && ((stretch) => activity(stretch * stretched)) };
 }
 
-function nsOf({ ns }: { ns: number }): number {
+/** Issuing goes on while something else sets the pace, so it is the bottleneck only if nothing else costs much. */
+function paceSetter(own: Part[], memory: Part[]): Part {
+  const [pipelineNs, memoryNs] = [sumOf(own, nsOf), sumOf(memory, nsOf)];
+  const largest = (parts: Part[]): Part => {
+    const byCause = [...groupBy(parts, ({ id }) => id).values()];
+    return maxBy(
+      maxBy(byCause, (alike) => sumOf(alike, nsOf)),
+      nsOf,
+    );
+  };
+  const timeOf = (...ids: CauseId[]): number => sumOf(own, (part) => (ids.includes(part.id) ? part.ns : 0));
+  const waitingNs = timeOf('loop-dependence', 'local-memory', 'barriers');
+  if (memoryNs > PACE_SETTING_SHARE * pipelineNs && memoryNs > waitingNs) return largest(memory);
+  // More units are no help to work-items that mostly wait for themselves or each other.
+  return largest(waitingNs > timeOf('issue') ? own.filter(({ id }) => id !== 'idle-units') : own);
+}
+
+/** An atomic reads a word and writes it back. */
+function bothWays({ unit, requestedBytes, words }: UnitTraffic) {
+  const directions = unit.kind === 'atomic' ? (['read', 'write'] as const) : [unit.direction];
+  return directions.map((direction) => ({ direction, requestedBytes, words }));
+}
+
+function describeAtomics(units: UnitTraffic[]): string {
+  const count = sumOf(units, ({ unit, requests }) => (unit.kind === 'atomic' ? requests : 0));
+  return `${counted(count, 'atomic operation')} on global memory, where those on one word wait for each other's round trip`;
+}
+
+function nsOf({ ns }: Part): number {
   return ns;
 }

@@ -1,14 +1,13 @@
 import type { GpuBoard } from '../../boards/board.js';
-import { maxBy, maxOf, sumOf } from '../../support/collections.js';
+import { maxBy, sumOf } from '../../support/collections.js';
+import { counted, formatNumber } from '../../support/format.js';
 import { product, ratio } from '../../support/numbers.js';
 import type { OperationClass } from '../design/types.js';
-import type { Estimate, Part } from './demand.js';
-import { wordNs } from './dram.js';
-import { launchPart } from './fpga-kernel.js';
+import { type Estimate, launchPart, type Part } from './demand.js';
+import { type GpuTraffic, gpuTrafficOf } from './gpu-traffic.js';
+import { wordNs } from './memory-time.js';
 import { entriesOf, operationsOf, operationTotals } from './operations.js';
-import { type Port, portActivity, portsOf } from './ports.js';
 import { MAX_LISTED_GROUPS, type TimedLaunch, type UnitActivity } from './types.js';
-import { amount, figure } from './wording.js';
 
 type Pipe = 'floatLanes' | 'doubleLanes' | 'specialLanes';
 
@@ -47,7 +46,7 @@ interface Occupancy {
 export function estimateGpuKernel(launch: TimedLaunch, board: GpuBoard): Estimate {
   const { memory, driver } = board;
   const occupancy = occupancyOf(launch, board);
-  const ports = sharingCache(gpuPorts(launch, board, occupancy), launch, board);
+  const ports = gpuTrafficOf(launch, board);
   const compute = computeParts(launch, board, occupancy);
   const computeNs = sumOf(compute, (part) => part.ns);
   const moving = memoryParts(ports, board);
@@ -65,13 +64,25 @@ export function estimateGpuKernel(launch: TimedLaunch, board: GpuBoard): Estimat
     bottleneck: workNs > driver.launchNs ? maxBy(slower, (part) => part.ns) : parts[0],
     bankNs: Array(memory.banks).fill(memoryNs),
     computeLoad: (Math.min(1, occupancy.groups / (occupancy.resident * board.computeUnits)) * workNs) / totalNs,
-    operations: () => operationsOf(launch, ports, memory),
-    activity: (stretch) => ({
+    operations: () => operationsOf(launch, ports, memory.wordBytes),
+    activity: (durationNs, stretch) => ({
       clockMhz: board.clockMhz,
       workItems: product(launch.range.global),
       groups: occupancy.groups,
       units: listGroups(occupancy, board, (driver.launchNs / 2) * stretch, workNs * stretch),
-      ports: ports.map((port) => portActivity(port, launch, memory)),
+      ports: ports.map(({ unit, argument, direction, requestedBytes, words }) => ({
+        direction,
+        kind: unit.kind,
+        argument: launch.kernel.kernel.parameters[argument ?? -1]?.name,
+        location: unit.location,
+        requestedBytes: Math.round(requestedBytes),
+        dramBytes: Math.round(words * memory.wordBytes),
+        burstWords: 1,
+        stall: 0,
+        occupancy: 0,
+        bytesPerNs: requestedBytes / durationNs,
+      })),
+      loops: [],
     }),
   };
 }
@@ -116,20 +127,21 @@ function computeParts(launch: TimedLaunch, board: GpuBoard, occupancy: Occupancy
     {
       id: 'arithmetic',
       ns: ideal * cycleNs,
-      describe: () => `${amount(total, 'instruction')} on ${board.computeUnits} compute units at ${board.clockMhz} MHz`,
+      describe: () =>
+        `${counted(total, 'instruction')} on ${board.computeUnits} compute units at ${board.clockMhz} MHz`,
     },
     {
       id: 'idle-units',
       ns: Math.max(0, padded - ideal) * cycleNs,
       describe: () =>
-        `${amount(groups, 'work-group')} of ${figure(groupItems)} do not fill whole warps of ${board.warpSize} ` +
+        `${counted(groups, 'work-group')} of ${formatNumber(groupItems)} do not fill whole warps of ${board.warpSize} ` +
         `on all ${board.computeUnits} compute units`,
     },
     {
       id: 'latency',
       ns: (waited - padded) * cycleNs,
       describe: () =>
-        `a work-item needs ${amount(chain, 'cycle')}, with ${amount(warps, 'warp')} a unit to fill the waits`,
+        `a work-item needs ${counted(chain, 'cycle')}, with ${counted(warps, 'warp')} a unit to fill the waits`,
     },
   ];
 }
@@ -151,40 +163,10 @@ function loadWaits({ kernel, profile }: TimedLaunch): number {
   return sumOf([...new Set(loads.map((unit) => unit.block))], (block) => profile.blockCounts[block.index]);
 }
 
-function gpuPorts(launch: TimedLaunch, board: GpuBoard, { groups, groupItems }: Occupancy): Port[] {
-  return portsOf(launch, board.memory, () => ({
-    lanes: 'gathered',
-    laneCount: board.warpSize,
-    groupItems,
-    interleavedItems: 1,
-    cacheBytes: board.cacheBytes,
-    groups,
-    busyUnits: 1,
-    groupsTogether: 1,
-  }));
-}
-
-/** All accesses go through one cache, so those to one buffer, such as a stencil's, fetch it once between them. */
-function sharingCache(ports: Port[], { placements }: TimedLaunch, { memory }: GpuBoard): Port[] {
-  return ports.map((port) => {
-    const alike = ports.filter((other) => other.argument === port.argument && other.direction === port.direction);
-    const bufferWords = (placements[port.argument ?? -1]?.bytes ?? 0) / memory.wordBytes;
-    const separately = sumOf(alike, (other) => other.words);
-    const together = Math.min(
-      separately,
-      Math.max(
-        bufferWords,
-        maxOf(alike, (other) => other.words),
-      ),
-    );
-    return { ...port, words: (port.words * together) / separately };
-  });
-}
-
-function memoryParts(ports: Port[], { memory, computeUnits, clockMhz }: GpuBoard): Part[] {
-  const dramNs = (wordsOf: (port: Port) => number): number =>
+function memoryParts(ports: GpuTraffic[], { memory, computeUnits, clockMhz }: GpuBoard): Part[] {
+  const dramNs = (wordsOf: (port: GpuTraffic) => number): number =>
     sumOf(ports, (port) => wordsOf(port) * wordNs(memory, port.direction)) / memory.banks;
-  const wantedWords = (port: Port): number => Math.min(port.words, port.requestedBytes / memory.wordBytes);
+  const wantedWords = (port: GpuTraffic): number => Math.min(port.words, port.requestedBytes / memory.wordBytes);
   const wantedNs = dramNs(wantedWords);
   const touchedBytes = sumOf(ports, (port) => port.touchedWords) * memory.wordBytes;
   const cacheNs = (touchedBytes * 1000) / (CACHE_BYTES_PER_CYCLE * computeUnits * clockMhz);
@@ -193,7 +175,7 @@ function memoryParts(ports: Port[], { memory, computeUnits, clockMhz }: GpuBoard
     {
       id: 'memory-bandwidth',
       ns: wantedNs,
-      describe: () => `${figure(wantedBytes)} bytes at ${figure(ratio(wantedBytes, wantedNs))} GB/s`,
+      describe: () => `${formatNumber(wantedBytes)} bytes at ${formatNumber(ratio(wantedBytes, wantedNs))} GB/s`,
     },
     {
       id: 'memory-waste',
@@ -202,7 +184,7 @@ function memoryParts(ports: Port[], { memory, computeUnits, clockMhz }: GpuBoard
           cacheNs,
           dramNs((port) => port.words),
         ) - wantedNs,
-      describe: () => `warps ask for ${figure(touchedBytes)} bytes in whole ${memory.wordBytes}-byte words`,
+      describe: () => `warps ask for ${formatNumber(touchedBytes)} bytes in whole ${memory.wordBytes}-byte words`,
     },
   ];
 }

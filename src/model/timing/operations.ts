@@ -1,9 +1,14 @@
-import type { BoardMemory } from '../../boards/board.js';
 import { sumOf } from '../../support/collections.js';
 import type { OperationClass, OperationCounts } from '../design/types.js';
 import { noOperations } from './demand.js';
-import type { Port } from './ports.js';
 import type { Operations, TimedLaunch } from './types.js';
+
+/** What one unit asked of memory, and the words that DRAM moved for it. */
+export interface Moved {
+  direction: 'read' | 'write';
+  requestedBytes: number;
+  words: number;
+}
 
 export function entriesOf(counts: OperationCounts): [OperationClass, number][] {
   return Object.entries(counts) as [OperationClass, number][];
@@ -22,16 +27,16 @@ export function operationTotals({ kernel, profile }: TimedLaunch, sharing: numbe
   return totals;
 }
 
-export function operationsOf(launch: TimedLaunch, ports: Port[], memory: BoardMemory): Operations {
+export function operationsOf(launch: TimedLaunch, ports: Moved[], wordBytes: number): Operations {
   const operations = noOperations();
   for (const [kind, count] of entriesOf(operationTotals(launch, launch.kernel.simd))) {
     const type = kind.startsWith('float') ? 'float' : kind.startsWith('double') ? 'double' : 'integer';
     operations[type] += kind.endsWith('MultiplyAdd') ? 2 * count : count;
   }
-  const requested = (direction: Port['direction']): number =>
+  const requested = (direction: Moved['direction']): number =>
     Math.round(sumOf(ports, (port) => (port.direction === direction ? port.requestedBytes : 0)));
   operations.bytesRead = requested('read');
   operations.bytesWritten = requested('write');
-  operations.dramBytes = Math.round(sumOf(ports, (port) => port.words) * memory.wordBytes);
+  operations.dramBytes = Math.round(sumOf(ports, (port) => port.words) * wordBytes);
   return operations;
 }

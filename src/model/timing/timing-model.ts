@@ -1,18 +1,20 @@
-import type { Board } from '../../boards/board.js';
+import type { Board, FpgaBoard } from '../../boards/board.js';
 import type { Triple } from '../../compiler/ir/types.js';
-import type { ChannelOutcome, KernelPace } from '../../exec/channels/activity.js';
-import type { WorkProfile } from '../../exec/launch.js';
-import type { Design, KernelDesign } from '../design/types.js';
+import type { ChannelTimes, KernelPace, Measurement } from '../../exec/channels/activity.js';
+import type { Trace, WorkProfile } from '../../exec/trace/trace.js';
+import type { KernelDesign } from '../design/types.js';
+import { estimateChannelKernel, nominalPace, simulatedPace, steadyLoad } from './channel-kernel.js';
 import { estimateCopy, estimateFill, estimateReprogramming, estimateTransfer } from './commands.js';
 import { EstimatedDemand } from './demand.js';
 import { sharedRates } from './fair-share.js';
-import { estimateChannelKernel, estimateFpgaKernel } from './fpga-kernel.js';
+import { estimateFpgaKernel, type KernelEstimate } from './fpga-kernel.js';
 import { estimateGpuKernel } from './gpu-kernel.js';
-import { paceOf } from './pace.js';
-import type { Demand, Placement, TimedLaunch, TimingModel, Transfer } from './types.js';
+import type { Demand, Load, Placement, TimedLaunch, TimingModel, Transfer } from './types.js';
 
 /** Enough for a host that cycles through several sets of buffers. */
 const REMEMBERED_PER_PROFILE = 8;
+/** A kernel with channels is simulated several times while it runs, so those simulations are smaller. */
+const INTERIM_EFFORT = 0.25;
 
 const models = new WeakMap<Board, TimingModel>();
 
@@ -24,25 +26,40 @@ export function timingOf(board: Board): TimingModel {
 
 class BoardTiming implements TimingModel {
   readonly callNs: number;
-  private readonly remembered = new WeakMap<WorkProfile, { launch: TimedLaunch; demand: Demand }[]>();
+  private readonly remembered = new WeakMap<WorkProfile, { launch: TimedLaunch; demand: EstimatedDemand }[]>();
+  private readonly measurements = new WeakMap<KernelEstimate, Measurement<Load>>();
 
   constructor(private readonly board: Board) {
     this.callNs = board.driver.callNs;
   }
 
-  kernel(launch: TimedLaunch): Demand {
+  kernel(launch: TimedLaunch, trace: Trace): EstimatedDemand {
     const earlier = this.remembered.get(launch.profile) ?? [];
     for (const entry of earlier) if (sameLaunch(entry.launch, launch)) return entry.demand;
     const { board } = this;
-    const estimate = board.kind === 'fpga' ? estimateFpgaKernel(launch, board) : estimateGpuKernel(launch, board);
+    const estimate =
+      board.kind === 'fpga' ? estimateFpgaKernel(launch, trace, board) : estimateGpuKernel(launch, board);
     const demand = new EstimatedDemand(estimate);
     this.remembered.set(launch.profile, [{ launch, demand }, ...earlier.slice(0, REMEMBERED_PER_PROFILE - 1)]);
     return demand;
   }
 
-  channelKernel(launch: TimedLaunch, outcome: ChannelOutcome): Demand {
-    if (this.board.kind === 'gpu') return this.kernel(launch);
-    return new EstimatedDemand(estimateChannelKernel(launch, outcome, this.board));
+  channelKernel(launch: TimedLaunch, trace: Trace, outcome: ChannelTimes): Demand {
+    const alone = this.kernel(launch, trace);
+    if (this.board.kind === 'gpu') return alone;
+    return new EstimatedDemand(estimateChannelKernel(launch, alone.estimate, outcome, this.board));
+  }
+
+  measure(launch: TimedLaunch, trace: Trace, isOver: boolean): Measurement<Load> {
+    const estimate = isOver
+      ? (this.kernel(launch, trace).estimate as KernelEstimate)
+      : estimateFpgaKernel(launch, trace, this.board as FpgaBoard, INTERIM_EFFORT);
+    const measurement = this.measurements.get(estimate) ?? {
+      blockCycles: simulatedPace(launch, estimate),
+      load: steadyLoad(estimate),
+    };
+    this.measurements.set(estimate, measurement);
+    return measurement;
   }
 
   transfer(transfer: Transfer): Demand {
@@ -61,12 +78,12 @@ class BoardTiming implements TimingModel {
     return new EstimatedDemand(estimateReprogramming(this.board));
   }
 
-  rates(running: readonly Demand[]): number[] {
+  rates(running: readonly Load[]): number[] {
     return running.length === 0 ? [] : sharedRates(running, this.board.memory);
   }
 
-  paceOf(design: Design, kernel: KernelDesign): KernelPace {
-    return paceOf(design, kernel, this.board);
+  nominalPace(kernel: KernelDesign): KernelPace {
+    return { ...nominalPace(kernel), ...(this.board.kind === 'gpu' && { isExact: true }) };
   }
 }
 

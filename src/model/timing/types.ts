@@ -1,6 +1,7 @@
 import type { SourceLocation } from '../../compiler/ir/types.js';
-import type { ChannelOutcome, KernelPace } from '../../exec/channels/activity.js';
-import type { Range, WorkProfile } from '../../exec/launch.js';
+import type { ChannelTimes, KernelPace, Measurement } from '../../exec/channels/activity.js';
+import type { Range } from '../../exec/launch.js';
+import type { Trace, WorkProfile } from '../../exec/trace/trace.js';
 import type { Design, KernelDesign, LoadStoreKind } from '../design/types.js';
 
 /** Where a buffer, or the part of one that a command touches, lies on the device. */
@@ -15,7 +16,7 @@ export interface Placement {
 export interface TimedLaunch {
   design: Design;
   kernel: KernelDesign;
-  /** As the host gave it. The model itself runs a group-invariant kernel as one group on an FPGA. */
+  /** As the hardware sees it: on an FPGA, a group-invariant kernel runs as one group. */
   range: Range;
   /** By argument index, and undefined for whatever is not a buffer. */
   placements: readonly (Placement | undefined)[];
@@ -117,6 +118,20 @@ export interface PortActivity {
   dramBytes: number;
   /** The mean number of words in a burst. */
   burstWords: number;
+  /** The share of the kernel's cycles in which it held up the pipeline, and in which it took a request. 0 on a GPU. */
+  stall: number;
+  occupancy: number;
+  /** The requested bytes over the launch's duration, in GB/s. */
+  bytesPerNs: number;
+}
+
+export interface LoopActivity {
+  location: SourceLocation | undefined;
+  /** As the hardware counts them: after unrolling, and once for a SIMD bundle. */
+  iterations: number;
+  /** The share of the kernel's cycles in which an iteration was ready and could not start, and in which one started. */
+  stall: number;
+  occupancy: number;
 }
 
 export interface KernelActivity {
@@ -127,6 +142,7 @@ export interface KernelActivity {
   /** Every unit that was built, idle ones too. */
   units: UnitActivity[];
   ports: PortActivity[];
+  loops: LoopActivity[];
 }
 
 /** Plain data, fit for JSON. */
@@ -147,22 +163,26 @@ export interface Traffic {
   streams: number;
   /** For each bank, the further share that it would take if every burst found its row closed. */
   rowExposure: readonly number[];
-  /** The words that it sends through a blocking interconnect in one kernel cycle. */
-  interconnectWords: number;
+  /** Its share of the paths that interleaved banks have in common: the one for read data, and the ring for writes. */
+  pathLoad: readonly [number, number];
 }
 
-/** What a command needs of its device. It never changes, and equal commands may share one. */
-export interface Demand {
-  /** From SUBMIT to START. */
-  readonly leadNs: number;
-  /** From START to END with the device to itself: a whole number, and at least 1 unless nothing is to be done. */
-  readonly aloneNs: number;
+/** What a command takes of the resources that commands share, while it runs at full speed. */
+export interface Load {
   /** The share of each bank's time that it takes when alone. */
   readonly bankLoad: readonly number[];
   /** The share of a GPU's compute units that it takes. An FPGA's kernels each have hardware of their own. */
   readonly computeLoad: number;
   /** Absent when it has no streams that could disturb another command's. */
   readonly traffic?: Traffic;
+}
+
+/** What a command needs of its device. It never changes, and equal commands may share one. */
+export interface Demand extends Load {
+  /** From SUBMIT to START. */
+  readonly leadNs: number;
+  /** From START to END with the device to itself: a whole number, and at least 1 unless nothing is to be done. */
+  readonly aloneNs: number;
   /** Splits the time that it really took. Any excess over `aloneNs` is contention. */
   breakDown(durationNs: number): TimeBreakdown;
 }
@@ -171,12 +191,14 @@ export interface Demand {
 export interface TimingModel {
   /** The host's time in one API call. */
   readonly callNs: number;
-  kernel(launch: TimedLaunch): Demand;
+  kernel(launch: TimedLaunch, trace: Trace): Demand;
   /**
    * A kernel that uses channels. It enters the network `board.driver.launchNs` after its START, and `launch.profile`
    * is its outcome's. The result is for `breakDown` alone.
    */
-  channelKernel(launch: TimedLaunch, outcome: ChannelOutcome): Demand;
+  channelKernel(launch: TimedLaunch, trace: Trace, outcome: ChannelTimes): Demand;
+  /** How fast such a kernel goes when no channel holds it up, from all of its run or the part so far. */
+  measure(launch: TimedLaunch, trace: Trace, isOver: boolean): Measurement<Load>;
   transfer(transfer: Transfer): Demand;
   copy(source: Placement, target: Placement): Demand;
   fill(target: Placement): Demand;
@@ -185,6 +207,6 @@ export interface TimingModel {
    * How fast each of the commands now running on one device goes, as a share in (0, 1] of its speed alone. A command
    * ends when its rate, summed over time, reaches `aloneNs`. Call it whenever one starts or ends.
    */
-  rates(running: readonly Demand[]): number[];
-  paceOf(design: Design, kernel: KernelDesign): KernelPace;
+  rates(running: readonly Load[]): number[];
+  nominalPace(kernel: KernelDesign): KernelPace;
 }

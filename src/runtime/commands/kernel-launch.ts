@@ -1,6 +1,7 @@
-import type { ChannelOutcome } from '../../exec/channels/activity.js';
+import type { ChannelOutcome, ChannelTimes } from '../../exec/channels/activity.js';
 import { KernelFault } from '../../exec/errors.js';
-import type { Launch, LaunchResult, Range, WorkProfile } from '../../exec/launch.js';
+import type { Launch, LaunchResult, Range } from '../../exec/launch.js';
+import type { WorkProfile } from '../../exec/trace/trace.js';
 import type { KernelDesign } from '../../model/design/types.js';
 import type { TimedLaunch } from '../../model/timing/types.js';
 import type { Build } from '../binary/build.js';
@@ -13,7 +14,7 @@ import { Command } from './command.js';
 
 interface LaunchState extends LaunchRecord {
   profile: WorkProfile | undefined;
-  channelOutcome: ChannelOutcome | undefined;
+  channelOutcome: ChannelTimes | undefined;
 }
 
 export class KernelLaunch extends Command {
@@ -98,9 +99,12 @@ export class KernelLaunch extends Command {
       this.wake(this.stretch(this.scriptedNs ?? device.board.driver.launchNs));
       return;
     }
-    const launch: Launch = { range: this.range, arguments: bound.arguments };
-    if (bound.definition.usesChannels) device.channelsOf(build).start(this, design.kernel, launch);
-    else this.execute(build, design, launch);
+    const launch: Launch = { range: this.range, arguments: bound.arguments, lanes: design.simd };
+    if (bound.definition.usesChannels) {
+      device.channelsOf(build).start(this, design.kernel, launch, {
+        measure: (profile, trace, isOver) => device.timing.measure(this.timed(build, design, profile), trace, isOver),
+      });
+    } else this.execute(build, design, launch);
   }
 
   private execute(build: Build, design: KernelDesign, launch: Launch): void {
@@ -117,22 +121,27 @@ export class KernelLaunch extends Command {
     this.output = result.output;
     this.launch.profile = result.profile;
     if (this.scriptedNs !== undefined) this.wake(this.stretch(this.scriptedNs));
-    else this.work(this.device.timing.kernel(this.timed(build, design, result.profile)));
+    else this.work(this.device.timing.kernel(this.timed(build, design, result.profile), result.trace));
   }
 
   /** The channel network has found when and how this launch ends. */
   endWithChannels(outcome: ChannelOutcome): void {
     const { build } = this;
     const { design } = this.launch;
-    const { result } = outcome;
+    // The record outlives the launch, and must not keep its trace.
+    const { result, ...activity } = outcome;
     this.output = result.output;
-    this.launch.channelOutcome = outcome;
+    this.launch.channelOutcome = activity;
     if (result instanceof KernelFault) {
       this.fail(result);
     } else if (build && design) {
       this.launch.profile = result.profile;
       if (this.scriptedNs === undefined)
-        this.demand = this.device.timing.channelKernel(this.timed(build, design, result.profile), outcome);
+        this.demand = this.device.timing.channelKernel(
+          this.timed(build, design, result.profile),
+          result.trace,
+          activity,
+        );
     }
     const durationNs = Math.max(Math.ceil(outcome.endNs) - this.startNs, this.scriptedNs ?? 0);
     this.core.timeline.set(this, this.startNs + Math.max(this.stretch(durationNs), durationNs));

@@ -44,7 +44,7 @@ export class Device extends RuntimeObject<'device'> implements DeviceRecord {
     super('device', core);
     this.timing = timingOf(board);
     this.memory = new DeviceMemory(rules.usableMemoryBytes(board), board.memory.banks);
-    this.contention = new RunningWork(this.timing, core.timeline);
+    this.contention = new RunningWork(this.timing, core.timeline, () => this.channelKernels?.shareMemory());
     this.readLink = board.link.fullDuplex ? new Resource('link') : this.writeLink;
   }
 

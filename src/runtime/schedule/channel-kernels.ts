@@ -1,11 +1,17 @@
 import type { Kernel } from '../../compiler/ir/types.js';
-import type { BlockedKernel, ChannelRun } from '../../exec/channels/activity.js';
+import type { BlockedKernel, ChannelRun, OfferedLoad, Simulator } from '../../exec/channels/activity.js';
 import { ChannelNetwork } from '../../exec/channels/network.js';
 import type { Launch } from '../../exec/launch.js';
+import { scaledLoad } from '../../model/timing/channel-kernel.js';
+import type { Load } from '../../model/timing/types.js';
 import type { Build } from '../binary/build.js';
 import type { Command } from '../commands/command.js';
 import type { KernelLaunch } from '../commands/kernel-launch.js';
 import type { Device } from '../objects/device.js';
+
+function loadOf({ load, share }: OfferedLoad): Load {
+  return scaledLoad(load as Load, share);
+}
 
 /** Puts the channel network of a loaded image on the runtime's timeline. */
 export class ChannelKernels {
@@ -23,11 +29,13 @@ export class ChannelKernels {
     const paceOf = (kernel: Kernel) => {
       const kernelDesign = designs.get(kernel);
       if (!kernelDesign) throw new Error(`${kernel.name} is not a kernel of the loaded image`);
-      return device.timing.paceOf(design, kernelDesign);
+      return device.timing.nominalPace(kernelDesign);
     };
+    const rates = (offered: OfferedLoad[]): number[] =>
+      device.timing.rates([...offered.map(loadOf), ...device.contention.demands]);
     this.network = new ChannelNetwork(
       executable,
-      { clockMhz: design.clockMhz, loadedAtNs, paceOf },
+      { clockMhz: design.clockMhz, loadedAtNs, paceOf, rates },
       device.core.execution,
     );
   }
@@ -38,9 +46,9 @@ export class ChannelKernels {
     return new Set(this.blocked().flatMap(({ run }) => run ?? [])).size < this.launches.size;
   }
 
-  start(command: KernelLaunch, kernel: Kernel, launch: Launch): void {
+  start(command: KernelLaunch, kernel: Kernel, launch: Launch, simulator: Simulator): void {
     const atNs = Math.max(command.startNs + this.device.board.driver.launchNs, this.horizonNs);
-    this.launches.set(this.network.start(kernel, launch, atNs), command);
+    this.launches.set(this.network.start(kernel, launch, atNs, simulator), command);
     this.device.core.channelLaunches++;
   }
 
@@ -48,12 +56,18 @@ export class ChannelKernels {
   advance(untilNs: number): void {
     if (this.launches.size === 0) return;
     const run = this.network.advance(untilNs);
+    this.device.contention.setBackground(this.network.loads().map(loadOf));
     const reachedNs = run?.outcome?.endNs ?? untilNs;
     if (reachedNs < Infinity) this.horizonNs = Math.max(this.horizonNs, reachedNs);
     if (!run?.outcome) return;
     this.launches.get(run)?.endWithChannels(run.outcome);
     this.launches.delete(run);
     this.device.core.channelLaunches--;
+  }
+
+  /** The device's other commands have changed. */
+  shareMemory(): void {
+    this.network.shareMemory();
   }
 
   blocked(): BlockedKernel[] {
@@ -68,6 +82,7 @@ export class ChannelKernels {
 
   dispose(): void {
     this.device.core.channelLaunches -= this.launches.size;
+    this.device.contention.setBackground([]);
     this.network.dispose();
   }
 }

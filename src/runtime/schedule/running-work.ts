@@ -1,4 +1,5 @@
-import type { Demand, TimingModel } from '../../model/timing/types.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { Demand, Load, TimingModel } from '../../model/timing/types.js';
 import type { Alarm, Timeline } from './timeline.js';
 
 interface Work {
@@ -15,18 +16,34 @@ const TOLERANCE_NS = 1e-3;
 /** The work under way on one device. It shares memory bandwidth, so every end moves when any of it starts or ends. */
 export class RunningWork {
   private readonly running: Work[] = [];
+  /** Kernels with channels, which the channel network times. */
+  private background: Load[] = [];
   private updatedNs = 0;
 
   constructor(
     private readonly timing: TimingModel,
     private readonly timeline: Timeline,
+    private readonly onChange: () => void,
   ) {}
+
+  get demands(): Demand[] {
+    return this.running.map(({ demand }) => demand);
+  }
+
+  setBackground(loads: Load[]): void {
+    const isSame = this.running.length === 0 || isDeepStrictEqual(loads, this.background);
+    this.background = loads;
+    if (isSame) return;
+    this.catchUp();
+    this.moveEnds();
+  }
 
   /** The alarm rings when `workNs` of work is done. Its owner then calls `finish`. */
   start(alarm: Alarm, demand: Demand, workNs: number): void {
     this.catchUp();
     this.running.push({ alarm, demand, remainingNs: workNs, rate: 1 });
     this.moveEnds();
+    this.onChange();
   }
 
   /** Does nothing for an alarm that has no work here. */
@@ -39,6 +56,7 @@ export class RunningWork {
     running.copyWithin(position, position + 1);
     running.pop();
     this.moveEnds();
+    this.onChange();
   }
 
   private catchUp(): void {
@@ -48,8 +66,9 @@ export class RunningWork {
   }
 
   private moveEnds(): void {
-    const { running, timeline } = this;
-    const rates = running.length > 1 ? this.timing.rates(running.map(({ demand }) => demand)) : undefined;
+    const { running, background, timeline } = this;
+    const rates =
+      running.length + background.length > 1 ? this.timing.rates([...this.demands, ...background]) : undefined;
     for (let index = 0; index < running.length; index++) {
       const work = running[index];
       work.rate = rates ? rates[index] : 1;

@@ -159,7 +159,11 @@ export class Scheduler {
   /** Does the next thing that is due by `limitNs`, if there is one. */
   private step(limitNs: number): boolean {
     const { timeline, core } = this;
-    if (core.channelLaunches > 0) this.advanceChannels(limitNs);
+    // Their use of memory may put off the command that was due next, and they must then catch up with it.
+    for (let dueNs = -Infinity; core.channelLaunches > 0 && dueNs < Math.min(limitNs, timeline.nextNs); ) {
+      dueNs = Math.min(limitNs, timeline.nextNs);
+      this.advanceChannels(limitNs);
+    }
     const { nextNs } = timeline;
     if (nextNs > limitNs || nextNs === Infinity) return false;
     if (this.joined && this.joined.readNs() < nextNs) {

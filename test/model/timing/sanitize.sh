@@ -15,4 +15,4 @@ g++ -std=c++17 -O1 -g -shared -fPIC -Wall -Wextra -Werror -ffp-contract=off -D_G
 # Node leaves its own memory to the system at exit, which would be reported as leaks.
 FPGACL_ADDON="$folder/timing.node" ASAN_OPTIONS=detect_leaks=0 \
   LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
-  node node_modules/mocha/bin/mocha.js test/model/timing/addon.test.ts
+  node node_modules/mocha/bin/mocha.js test/model/timing/simulation.test.ts

@@ -117,7 +117,7 @@ describe('compute units', () => {
     assertNear(loop(one, 'by_group', 256).workNs / loop(four, 'by_group', 256).workNs, 4, 0.03);
     const blind = loop(four, 'by_item', 256);
     assert.deepEqual([blind.kernel.units.length, busy(blind), blind.kernel.groups], [4, 1, 1]);
-    assert.equal(blind.durationNs, loop(one, 'by_item', 256).durationNs);
+    assertNear(blind.durationNs, loop(one, 'by_item', 256).durationNs, 0.02);
     assertNear(causeNs(blind, 'idle-units'), 0.75 * blind.workNs, 0.01);
   });
 

@@ -27,14 +27,20 @@ export function timerOf(source: string, boardName: string, options = '') {
     const { design, executable } = built;
     const kernel = design.kernels.find((candidate) => candidate.kernel.name === name);
     const { launch, readBack } = launchOf(kernel.kernel, args, sizes);
-    const { profile } = executable.run(kernel.kernel, launch, { budget: DEFAULT_BUDGET, threads: 1 });
+    if (board.kind === 'fpga' && kernel.groupInvariant && kernel.style === 'ndrange')
+      launch.range.local = launch.range.global;
+    const { profile, trace } = executable.run(
+      kernel.kernel,
+      { ...launch, lanes: kernel.simd },
+      { budget: DEFAULT_BUDGET, threads: 1 },
+    );
     readBack();
     const placements = launch.arguments.map(({ kind, size }, index) =>
       kind === 'buffer' ? { address: index * BUFFER_SPACING, bytes: size, bank: banks[index] } : undefined,
     );
     const timed = { design, kernel, range: launch.range, placements, profile };
-    const demand = timingOf(board).kernel(timed);
+    const demand = timingOf(board).kernel(timed, trace);
     const breakdown = demand.breakDown(demand.aloneNs);
-    return { ...breakdown, timed, demand, workNs: demand.aloneNs - causeNs(breakdown, /launch|pipeline-fill/) };
+    return { ...breakdown, timed, trace, demand, workNs: demand.aloneNs - causeNs(breakdown, /launch|pipeline-fill/) };
   };
 }

@@ -5,6 +5,7 @@ import { type ProgramPoint, type ProgramPointEmitter, Structure } from '../struc
 import type { WorkGroupCode } from '../work-group-function.js';
 import { MAX_ACCESS_BYTES } from './accesses.js';
 import { Bundle } from './bundle.js';
+import { LaneSteps } from './lane-steps.js';
 import { Linearisation } from './linearisation.js';
 import { emitWideNode } from './nodes.js';
 import { Shapes } from './shapes.js';
@@ -40,8 +41,9 @@ function canBeWidened(node: Node): boolean {
 class SimdEmitter implements ProgramPointEmitter {
   private readonly structure: Structure;
   private readonly linearisation: Linearisation;
-  /** An i32 local with the lanes that wait at each place where some can. */
+  /** An i32 local with the lanes that wait at each point where some can. */
   private readonly masks: Map<ProgramPoint, number>;
+  private readonly laneSteps: LaneSteps | undefined;
   private readonly edgeMasks: [number, number];
   /** The values that are filled in a few lanes at a time, by the block on arrival at which they start afresh. */
   private readonly gathered = new Map<ScalarBlock, Node[]>();
@@ -54,7 +56,9 @@ class SimdEmitter implements ProgramPointEmitter {
     const { code, fn, shapes } = bundle;
     this.structure = new Structure(fn, flow, resumeBlocks);
     this.linearisation = new Linearisation(this.structure.places, flow, shapes);
-    this.masks = new Map([...this.linearisation.masked].map((place) => [place, code.local('i32')]));
+    this.masks = new Map([...this.linearisation.masked].map((point) => [point, code.local('i32')]));
+    const hasDivergentLoops = [...shapes.divergence.partial].some(({ steps }) => steps > 0);
+    this.laneSteps = hasDivergentLoops ? new LaneSteps(bundle) : undefined;
     this.edgeMasks = [code.local('i32'), code.local('i32')];
     for (const join of shapes.divergence.joins) {
       this.gather(join.phis, flow.immediateDominator(join) as ScalarBlock, (loop) => !loop.blocks.has(join));
@@ -66,10 +70,18 @@ class SimdEmitter implements ProgramPointEmitter {
 
   emit(): WorkGroupCode {
     const { fn, code, mask } = this.bundle;
-    return fn.build(() => {
-      code.i32(1).get(fn.bundleSize).op('i32.shl').i32(1).op('i32.sub').set(mask);
-      this.structure.emit(this);
-    });
+    return fn.build(
+      () => {
+        code.i32(1).get(fn.bundleSize).op('i32.shl').i32(1).op('i32.sub').set(mask);
+        this.laneSteps?.begin();
+        this.structure.emit(this);
+      },
+      () => {
+        if (!this.laneSteps) return;
+        this.laneSteps.pushMost();
+        fn.addItemSteps();
+      },
+    );
   }
 
   resume(block: ScalarBlock): void {
@@ -101,6 +113,11 @@ class SimdEmitter implements ProgramPointEmitter {
         fn.stop(block.resumePoint as number);
       },
     );
+    if (block.steps > 0 && bundle.shapes.divergence.partial.has(block)) this.laneSteps?.add(block);
+    else if (block.steps > 0) {
+      code.i64(block.steps);
+      fn.addItemSteps();
+    }
     for (const node of block.nodes) {
       emitWideNode(bundle, node);
       fn.registers.release(node);
@@ -131,21 +148,21 @@ class SimdEmitter implements ProgramPointEmitter {
     this.gathered.set(start, [...(this.gathered.get(start) ?? []), ...nodes]);
   }
 
-  private takeWaitingLanes(place: ProgramPoint): void {
+  private takeWaitingLanes(point: ProgramPoint): void {
     const { code, mask } = this.bundle;
-    const waiting = this.masks.get(place);
+    const waiting = this.masks.get(point);
     if (waiting === undefined) return;
     code.get(waiting).i32(0).set(waiting).tee(mask).op('i32.eqz');
-    code.if(() => this.goTo(this.linearisation.skip(place)));
+    code.if(() => this.goTo(this.linearisation.skip(point)));
   }
 
-  private send(place: ProgramPoint, lanes: number): void {
-    const waiting = this.masks.get(place);
+  private send(point: ProgramPoint, lanes: number): void {
+    const waiting = this.masks.get(point);
     if (waiting !== undefined) this.bundle.code.get(waiting).get(lanes).op('i32.or').set(waiting);
   }
 
-  private goTo(place: ProgramPoint | undefined): void {
-    if (place) this.structure.jumpForward(place);
+  private goTo(point: ProgramPoint | undefined): void {
+    if (point) this.structure.jumpForward(point);
     else this.bundle.fn.finishBundle(STATUS.done);
   }
 

@@ -1,0 +1,141 @@
+#include "trace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <tuple>
+
+namespace fpgacl {
+namespace {
+
+// Marks a record that was made only because the trace was still small, and so is no part of the stratified sample.
+constexpr uint32_t kExtra = 0x80000000;
+constexpr double kGoldenRatio = 0.6180339887498949;
+
+}  // namespace
+
+Trace::Trace(const Spec& spec) : spec_(spec), levels_(spec.levels.size()), records_(spec.lanes, nullptr) {
+  std::vector<Sorted> sorted;
+  bool isComplete = true;
+  for (const WindowSpec& window : spec.windows) sorted.push_back(sort(window, isComplete));
+  // Work-items must replay the same iterations as their neighbours, so extras are used only if nothing is missing.
+  keepsExtras_ = isComplete;
+  for (size_t index = 0; index < sorted.size(); index++) {
+    addWindow(spec.windows[index], keepsExtras_ ? sorted[index] : sort(spec.windows[index], isComplete));
+  }
+  weighGroups();
+}
+
+// A counting sort, which keeps the iterations of each work-item in order.
+Trace::Sorted Trace::sort(const WindowSpec& window, bool& isComplete) const {
+  Sorted sorted{std::vector<uint32_t>(window.items * levels_ + 2, 0), {}};
+  const auto forEachRecord = [&](auto visit) {
+    for (size_t at = 0; at + kHeadWords <= window.wordCount;) {
+      const Record record = window.words + at;
+      const uint32_t level = record[kLevelField] & ~kExtra;
+      if (level >= levels_ || spec_.levels[level].recordWords < kHeadWords) throw std::invalid_argument("bad record");
+      at += spec_.levels[level].recordWords;
+      if (at > window.wordCount) throw std::invalid_argument("a record is cut short");
+      const bool isWanted = record[kItemField] < window.items && (keepsExtras_ || level == record[kLevelField]);
+      if (isWanted) visit(record[kItemField] * levels_ + level, record);
+    }
+  };
+  forEachRecord([&](size_t key, Record) { sorted.starts[key + 2]++; });
+  std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
+  sorted.records.resize(sorted.starts.back());
+  forEachRecord([&](size_t key, Record record) { sorted.records[sorted.starts[key + 1]++] = record; });
+
+  for (size_t key = 0; key < window.items * levels_; key += levels_) {
+    if (sorted.starts[key] == sorted.starts[key + 1]) continue;
+    const Record item = sorted.records[sorted.starts[key]];
+    for (size_t level = 1; level < levels_; level++) {
+      const LevelSpec& loop = spec_.levels[level];
+      const uint32_t recorded = sorted.starts[key + level + 1] - sorted.starts[key + level];
+      isComplete &= loop.recordWords == 0 || recorded == item[loop.countField];
+    }
+  }
+  return sorted;
+}
+
+void Trace::addWindow(const WindowSpec& window, const Sorted& sorted) {
+  for (size_t item = 0; item < window.items;) {
+    // The rest of the window found no room in the trace.
+    if (sorted.starts[item * levels_] == sorted.starts[item * levels_ + 1]) return;
+    const uint64_t number = window.firstItem + item;
+    const uint64_t group = number / spec_.groupItems;
+    const uint64_t left = std::min(spec_.groupItems - number % spec_.groupItems, window.items - item);
+    const size_t lanes = std::min<uint64_t>(spec_.lanes, left);
+    if (group != lastGroup_) {
+      groups_.push_back({firstItems_.size(), 0, 1});
+      groupPasses_.push_back(0);
+    }
+    lastGroup_ = group;
+    groups_.back().bundles++;
+    firstItems_.push_back(number);
+    addBundle(sorted, item, lanes);
+    item += lanes;
+  }
+}
+
+void Trace::addBundle(const Sorted& sorted, size_t item, size_t lanes) {
+  const auto recordsOf = [&](size_t lane, size_t level) {
+    const size_t key = (item + lane) * levels_ + level;
+    return std::pair(sorted.records.data() + sorted.starts[key], size_t{sorted.starts[key + 1] - sorted.starts[key]});
+  };
+  for (size_t level = 0; level < levels_; level++) {
+    const LevelSpec& loop = spec_.levels[level];
+    size_t lead = 0;
+    uint32_t most = 0;
+    for (size_t lane = 0; lane < lanes; lane++) {
+      const auto [own, found] = recordsOf(lane, 0);
+      const uint32_t total = found == 0 ? 0 : level == 0 ? 1 : own[0][loop.countField];
+      if (!loop.collapses) groupPasses_.back() += total;
+      if (total > most) std::tie(lead, most) = std::pair(lane, total);
+    }
+    const auto [records, recorded] = recordsOf(lead, level);
+    chooseIterations(records, recorded, most, loop);
+    iterations_.push_back({records_.size(), static_cast<uint32_t>(chosen_.size())});
+    records_.resize(records_.size() + chosen_.size() * spec_.lanes, nullptr);
+    for (size_t lane = 0; lane < lanes; lane++) {
+      const auto [own, found] = recordsOf(lane, level);
+      Record* target = records_.data() + iterations_.back().first + lane;
+      for (size_t at = 0; at < chosen_.size(); at++) {
+        if (chosen_[at] < found) target[at * spec_.lanes] = own[chosen_[at]];
+      }
+    }
+  }
+}
+
+// Takes runs of consecutive iterations, one from each equal share of the `total` that the work-item ran.
+void Trace::chooseIterations(const Record* records, size_t recorded, double total, const LevelSpec& level) {
+  double wanted = std::max(std::ceil(total * level.keptIterations), std::min<double>(total, level.minTrips));
+  if (recorded < total) wanted = std::min<double>(wanted, double{1} * spec_.chunkIterations * spec_.strata);
+  if (wanted >= recorded) {
+    chosen_.resize(recorded);
+    std::iota(chosen_.begin(), chosen_.end(), 0);
+    return;
+  }
+  chosen_.clear();
+  const size_t runs = static_cast<size_t>(std::min<double>(wanted, spec_.strata));
+  const size_t length = static_cast<size_t>(wanted) / runs;
+  size_t end = 0;
+  for (size_t run = 0; run < runs; run++) {
+    const double jitter = std::fmod((run + 1) * kGoldenRatio, 1);
+    const double target = total * run / runs + jitter * (total / runs - length);
+    const auto isBefore = [](Record record, double index) { return record[kIndexField] < index; };
+    const size_t found = std::lower_bound(records, records + recorded, target, isBefore) - records;
+    const size_t start = std::clamp(found, end, recorded - (runs - run) * length);
+    for (end = start; end < start + length; end++) chosen_.push_back(static_cast<uint32_t>(end));
+  }
+}
+
+void Trace::weighGroups() {
+  const double bundlesInGroup = std::ceil(double{1} * spec_.groupItems / spec_.lanes);
+  for (size_t index = 0; index < groups_.size(); index++) {
+    if (spec_.weighsPieces) groups_[index].weight = bundlesInGroup / groups_[index].bundles;
+    passes_ += groupPasses_[index] * groups_[index].weight;
+  }
+}
+
+}  // namespace fpgacl

@@ -1,0 +1,100 @@
+/**
+ * A long launch is simulated as a scale model. Groups are left out first, down to those that are in the hardware
+ * together. Then trips are cut from the outermost loops inwards, all siblings alike, so that their overlap stays true.
+ */
+import type { TraceLayout } from '../../../compiler/lower/trace-layout.js';
+import type { Trace, TracedItems } from '../../../exec/trace/trace.js';
+import { MAX_WEIGHED_GROUPS } from '../../../exec/trace/windows.js';
+import { sumOf } from '../../../support/collections.js';
+import { clamp, product, ratio } from '../../../support/numbers.js';
+import type { TimedLaunch } from '../types.js';
+import type { Pipeline } from './pipeline.js';
+import type { LevelSpec } from './spec.js';
+
+/** The steps of the simulation that any launch may take, about 10 ms, and those that a long one may. */
+const BASE_STEPS = 300_000;
+const MAX_STEPS = 4_000_000;
+/** The kernel's own steps that pay for one of the simulation's. */
+const KERNEL_STEPS_A_STEP = 1500;
+/** The estimate of a pass's cost may be this far out before the simulation is cut short. */
+const OVERRUN = 3;
+/** The threads that fill a compute unit that has no barriers. */
+const RESIDENT_THREADS = 384;
+/** With no more groups than fill the hardware this often, it matters which unit runs which, so all are kept. */
+const FEW_WAVES = 2;
+/** The first and last trips stand for themselves, so these leave some in the steady state. */
+const MIN_OUTER_TRIPS = { ndrange: 4, 'single-work-item': 10 };
+const MIN_INNER_TRIPS = 32;
+
+export interface Thinning {
+  levels: Pick<LevelSpec, 'keptTrips' | 'keptIterations' | 'minTrips'>[];
+  windows: TracedItems[];
+  weighsPieces: boolean;
+  isWhole: boolean;
+  maxSteps: number;
+}
+
+/** `passes` has the exact count of each level. `effort` scales what the simulation may cost. */
+export function thin(
+  launch: TimedLaunch,
+  trace: Trace,
+  pipeline: Pipeline,
+  passes: number[],
+  effort: number,
+): Thinning {
+  const { kernel, range, profile } = launch;
+  const { simd, computeUnits } = kernel;
+  const [items, groupItems] = [product(range.global), product(range.local)];
+  const kernelSteps = sumOf(profile.loopWork, (steps) => steps) + items * kernel.kernel.blocks[0].instructions.length;
+  const budget = effort * clamp(kernelSteps / KERNEL_STEPS_A_STEP, BASE_STEPS, MAX_STEPS);
+  const itemCost = sumOf(pipeline.levels.keys(), (level) => passes[level] * pipeline.levels[level].cost) / simd / items;
+
+  const isCooperative = kernel.hasBarrier || kernel.groupsInFlight < Infinity;
+  const groupsInside = Math.min(kernel.groupsInFlight, Math.ceil((RESIDENT_THREADS * simd) / groupItems) + 1);
+  const resident = computeUnits * (isCooperative ? groupsInside * groupItems : RESIDENT_THREADS * simd);
+  const isWhole = items * itemCost <= budget;
+  // The steady state follows a warm-up, so more is simulated than is measured.
+  const affordable = Math.max(budget / itemCost / 1.25, resident);
+  const keptItems = isWhole || items <= FEW_WAVES * affordable ? items : affordable;
+  const excess = isWhole ? 1 : Math.max((Math.min(keptItems * 1.25, items) * itemCost) / budget, 1);
+
+  const isLarge = !isCooperative && groupItems > trace.windows[0].items;
+  const weighsPieces = isLarge && computeUnits > 1 && items / groupItems <= MAX_WEIGHED_GROUPS;
+  const traced = sumOf(trace.windows, (window) => window.items);
+  const unit = isLarge ? simd : groupItems;
+  return {
+    levels: thinLoops(trace.layout, passes, excess, MIN_OUTER_TRIPS[kernel.style]),
+    windows: traced === items && keptItems === items ? trace.windows : chooseItems(trace, keptItems, unit),
+    weighsPieces,
+    isWhole: (keptItems === items && traced === items) || weighsPieces,
+    maxSteps: OVERRUN * budget,
+  };
+}
+
+/** Takes the same number of work-items from each window. The first is at a fixed place, so it is a last resort. */
+function chooseItems({ windows }: Trace, keptItems: number, unit: number): TracedItems[] {
+  const later = windows.length > 2 || (windows[1]?.items ?? 0) >= keptItems ? windows.slice(1) : windows;
+  const count = clamp(Math.floor(keptItems / unit), 1, later.length);
+  const each = Math.ceil(keptItems / count / unit) * unit;
+  return Array.from({ length: count }, (_, index) => {
+    const window = later[Math.floor(((index + 0.5) * later.length) / count)];
+    return { ...window, items: Math.min(window.items, each) };
+  });
+}
+
+function thinLoops(
+  { levels }: TraceLayout,
+  passes: number[],
+  excess: number,
+  minOuterTrips: number,
+): Thinning['levels'] {
+  const thinned: Thinning['levels'] = [];
+  for (const [index, { parent, children }] of levels.entries()) {
+    const minTrips = children.length > 0 ? minOuterTrips : MIN_INNER_TRIPS;
+    const outer = thinned[parent]?.keptIterations ?? 1;
+    const keptTrips = index === 0 ? 1 : Math.min(1 / (excess * outer), 1);
+    const floor = Math.min(ratio(minTrips * passes[parent], passes[index]), 1);
+    thinned.push({ keptTrips, keptIterations: outer * Math.max(keptTrips, floor), minTrips });
+  }
+  return thinned;
+}
