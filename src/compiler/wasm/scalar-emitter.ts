@@ -35,6 +35,7 @@ class ScalarEmitter implements ProgramPointEmitter {
     this.flow = new ControlFlow(kernel.blocks[0]);
     this.channels = kernel.channelSites.length > 0 ? new ChannelCalls(this.fn) : undefined;
     this.structure = new Structure(this.fn, this.flow, kernel.resumeBlocks.slice(1));
+    if (this.flow.reducible) this.fn.registers.shareLocals(this.structure.places, this.flow);
   }
 
   emit(): WorkGroupCode {

@@ -100,6 +100,8 @@ export interface BlockedKernel {
   depth: number;
   /** The kernel at the channel's other end, if the program has one. */
   peer: string | undefined;
+  /** Why the file or host at the other end does not go on. Undefined for a channel between kernels. */
+  outsideCause: string | undefined;
   /** What `printf` has written so far. */
   output: string;
 }

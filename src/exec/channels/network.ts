@@ -6,6 +6,7 @@ import type { BlockedKernel, ChannelOutcome, ChannelRun, NetworkTiming, OfferedL
 import { autorunCopies } from './autorun.js';
 import { AutorunBudget } from './autorun-budget.js';
 import { Pacing } from './pacing.js';
+import { Ports } from './ports.js';
 import { Stage, type Timeline } from './stage.js';
 import { StatsSnapshot } from './stats-snapshot.js';
 import { Wiring } from './wiring.js';
@@ -33,6 +34,7 @@ interface Run extends ChannelRun {
  * must wait. Time is counted in kernel clock cycles since the image was loaded.
  */
 export class ChannelNetwork {
+  readonly ports: Ports;
   private readonly wiring: Wiring;
   private readonly timeline: Timeline = {
     horizon: 0,
@@ -55,6 +57,7 @@ export class ChannelNetwork {
   ) {
     this.wiring = new Wiring(executable.program);
     this.nsPerCycle = 1000 / timing.clockMhz;
+    this.ports = new Ports(this.wiring, this.nsPerCycle);
     this.autorunBudget = new AutorunBudget(settings.budget);
   }
 
@@ -124,6 +127,7 @@ export class ChannelNetwork {
         fill: fifo.fill,
         depth: fifo.depth,
         peer: this.wiring.userOf(direction === 'read' ? fifo.write : fifo.read),
+        outsideCause: this.ports.explainWait(fifo[direction]),
         output: index === 0 ? stage.launch.output : '',
       }));
     });
@@ -167,13 +171,21 @@ export class ChannelNetwork {
     return this.runs.reduce((first, run) => (endOf(run) < endOf(first) ? run : first), undefined as Run | undefined);
   }
 
-  /** A launch's end lowers the horizon, since the host may start another kernel then. */
   private runUntil(cycle: number): void {
+    const { horizon } = this.timeline;
+    this.ports.exchange(horizon < Infinity ? horizon : 0);
+    do this.runStages(cycle);
+    while (this.ports.exchange());
+  }
+
+  /** A launch's end lowers the horizon, since the host may start another kernel then. */
+  private runStages(cycle: number): void {
     const { timeline, stages } = this;
     timeline.horizon = Math.min(cycle, this.firstToEnd()?.end?.cycle ?? Infinity);
     this.reportAutorunFault();
     for (let earliest = -Infinity; earliest <= timeline.horizon && earliest < Infinity; ) {
       const lead = earliest + MAX_LEAD_CYCLES;
+      this.ports.serve(timeline.horizon);
       earliest = Infinity;
       for (const stage of stages) {
         const due = stage.due();
@@ -182,6 +194,7 @@ export class ChannelNetwork {
         if (stage.isAutorun) this.resumeAutorun(stage);
         else this.resumeLaunched(stage);
       }
+      earliest = Math.min(earliest, this.ports.due());
       if (earliest >= this.epoch.end && earliest <= timeline.horizon && earliest < Infinity) this.endEpoch(earliest);
       if (this.hasFollowedEnough()) {
         this.skipAutorunKernels();
@@ -219,7 +232,7 @@ export class ChannelNetwork {
   }
 
   private firstDue(counts: (stage: Stage) => boolean): number {
-    let first = Infinity;
+    let first = this.ports.due();
     for (const stage of this.stages) if (counts(stage)) first = Math.min(first, stage.due());
     return first;
   }

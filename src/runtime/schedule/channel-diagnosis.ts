@@ -30,6 +30,7 @@ function explainMissing(peer: string, { direction }: BlockedKernel, device: Devi
 /** Why the kernel at the other end of a blocked kernel's channel is not running. */
 function explainAbsentPeer(blocked: BlockedKernel, device: Device, pending: readonly Command[]): string {
   const { kernel, peer, channel } = blocked;
+  if (blocked.outsideCause) return blocked.outsideCause;
   if (peer === undefined) return `no kernel in the program is at the other end of ${channel}`;
   const launches = pending.filter(({ launch }) => launch?.name === peer);
   const waiting = launches.find((command) => command.device === device);
@@ -77,7 +78,7 @@ function likelyCauses(blocked: readonly BlockedKernel[], device: Device, pending
   const names = new Set(blocked.flatMap(namesOf));
   const suspects = blocked.filter(({ peer }) => peer === undefined || !names.has(peer));
   if (suspects.length === 0) return [explainCycle(blocked)];
-  const onePerPeer = new Map(suspects.toReversed().map((suspect) => [suspect.peer, suspect]));
+  const onePerPeer = new Map(suspects.toReversed().map((suspect) => [suspect.outsideCause ?? suspect.peer, suspect]));
   return [...onePerPeer.values()].reverse().map((suspect) => explainAbsentPeer(suspect, device, pending));
 }
 

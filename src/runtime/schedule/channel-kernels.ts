@@ -48,6 +48,7 @@ export class ChannelKernels {
 
   start(command: KernelLaunch, kernel: Kernel, launch: Launch, simulator: Simulator): void {
     const atNs = Math.max(command.startNs + this.device.board.driver.launchNs, this.horizonNs);
+    this.network.ports.connect(kernel, (channel) => this.device.core.connections.outsideOf(channel, command));
     this.launches.set(this.network.start(kernel, launch, atNs, simulator), command);
     this.device.core.channelLaunches++;
   }
