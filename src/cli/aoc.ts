@@ -33,6 +33,7 @@ Flags may be written as in new releases (-board=B) or old ones (--board B).
   -const-cache-bytes=N  the size of the cache for __constant arguments
   -c, -rtl              stop at an .aoco or .aocr file, which can be an input later
   -march=emulator       build even a design that does not fit
+  -allow-stray-reads    let a kernel read outside an array or buffer, as a board does
   -W, -Werror           hide warnings; make them errors
   -list-boards, -version
   --json                print the design, the list of boards or the version as JSON

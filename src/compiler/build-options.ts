@@ -28,7 +28,7 @@ const STANDARD_SWITCHES = [
 const VENDOR_SWITCHES = words(
   'report list-boards list-board-packages version V help h c rtl v q W',
   'fp-relaxed fpc ffp-reassoc ffp-reassociate sw-dimm-partition no-hardware-kernel-invocation-queue',
-  'dont-error-if-large-area-est fast-emulator legacy-emulator',
+  'allow-stray-reads dont-error-if-large-area-est fast-emulator legacy-emulator',
 );
 
 /** Written `-flag=value`, or `--flag value` in the vendor's older releases. */

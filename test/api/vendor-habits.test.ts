@@ -33,6 +33,24 @@ describe("habits of the vendor's driver", () => {
     );
   });
 
+  it('lets a kernel read past an edge only with -allow-stray-reads, and never write there', () => {
+    const source = `kernel void edge(global const int *x, global int *y, int n) {
+      int i = get_global_id(0);
+      int left = ((global const volatile int *)x)[i - 1], right = ((global const volatile int *)x)[i + 1];
+      y[i] = (i > 0 ? left : 0) + (i < n - 1 ? right : 0);
+    }`;
+    const run = (options, outputBytes) => {
+      const host = openHost();
+      host.build(source, options);
+      const y = host.buffer(outputBytes);
+      host.launch(host.kernel('edge', host.buffer(Int32Array.of(1, 2, 4)), y, 3), 3);
+      return host.read(y);
+    };
+    assert.throws(() => run('', 12), /offset -4 is outside.*-allow-stray-reads/);
+    assert.deepEqual(run('-allow-stray-reads', 12), [2, 5, 2]);
+    assert.throws(() => run('-allow-stray-reads', 8), /write of 4 bytes at offset 8 is outside/);
+  });
+
   it('lists kernels by name', () => {
     const program = openHost().build();
     const names = cl

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { C_TOOLS, outcomeOf, run, runWell, scenarioHost, scratchFolder, start } from '../bridge/support.js';
 import { requires } from '../support/requires.js';
 
@@ -118,6 +119,17 @@ describe('fpgacl run', () => {
       launcher.kill('SIGTERM');
       assert.equal((await outcome).signal, 'SIGTERM');
       assert.equal(existsSync(channel), false);
+    });
+
+    it('stops the kernel of a host that is killed, and writes what there is', async () => {
+      const report = join(folder, 'stopped.html');
+      const launcher = start(['--report', report, '--', host, 'loops_in_a_kernel']);
+      await once(launcher.stdout, 'data');
+      // Long enough for the host to get from its line of output into clFinish.
+      await setTimeout(500);
+      launcher.kill('SIGTERM');
+      assert.match((await outcomeOf(launcher)).stderr, /still running when its\s+host ended/);
+      assert.ok(existsSync(report));
     });
 
     it('ends the host with a message when the server is killed', async () => {

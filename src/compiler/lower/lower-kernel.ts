@@ -24,6 +24,8 @@ const FLOAT_OPERATORS = new Set(['fadd', 'fsub', 'fmul', 'fdiv', 'llvm.fmuladd']
 export interface LoweringOptions {
   /** Denormal results of the float operators become zero. */
   flushesDenormals?: boolean;
+  /** A read outside its object gives that object's first bytes, and no fault. */
+  allowsStrayReads?: boolean;
 }
 
 export function lowerKernel(program: Program, kernel: Kernel, options: LoweringOptions): ScalarKernel {
@@ -67,6 +69,7 @@ class KernelLowering {
       this.values,
       layout,
       new SlidingWindows(kernel, layout),
+      options.allowsStrayReads ?? false,
     );
     this.result = {
       source: kernel,

@@ -32,6 +32,7 @@ export class MemoryLowering {
     private readonly values: Values,
     private readonly layout: WorkspaceLayout,
     private readonly windows: SlidingWindows,
+    private readonly allowsStrayReads: boolean,
   ) {}
 
   load(instruction: Instruction, pointer: Value, type: Type): Node[] {
@@ -165,12 +166,16 @@ export class MemoryLowering {
     const allocation = this.allocations.of(pointer);
     const target = allocation ? this.knownTarget(pointer, allocation) : this.decodedTarget(this.values.scalar(pointer));
     const bytes = typeof length === 'number' ? build.constant('i64', length) : length;
+    const limit = this.limit(allocation, target.size, bytes);
+    const start = build.constant('i64', 0);
     // Copying nothing is allowed anywhere.
-    const offset = build.select(build.compare('eq', bytes, 0), build.constant('i64', 0), target.offset);
+    let offset = build.select(build.compare('eq', bytes, 0), start, target.offset);
+    if (this.allowsStrayReads && direction === 'read')
+      offset = build.select(build.compare('lt_u', offset, limit), offset, start);
     const space = allocation?.space ?? (pointer.type.kind === 'pointer' ? pointer.type.space : 'generic');
     const site = { index: this.sites.length, instruction, direction, space, allocation };
     this.sites.push(site);
-    const args = [offset, this.limit(allocation, target.size, bytes), target.base, target.slot, bytes];
+    const args = [offset, limit, target.base, target.slot, bytes];
     return build.append({ op: 'checkedAddress', site }, 'i32', args);
   }
 

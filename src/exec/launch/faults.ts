@@ -40,10 +40,12 @@ export function describeFault(kernel: ScalarKernel, workspace: MemoryBlock, stop
       const offset = workspace.float(HEADER.faultOffset);
       const access = `${direction} of ${workspace.float(HEADER.faultBytes)} bytes at offset ${offset}`;
       const size = workspace.word(kernel.layout.slotOffset(allocation.slot) + SLOT.size);
+      const advice =
+        direction === 'read' && size > 0 ? '. If the value is never used, build with -allow-stray-reads' : '';
       const error = fault(
         'out-of-bounds',
         instruction.location,
-        `${access} is outside ${describeRegion(allocation, size)}`,
+        `${access} is outside ${describeRegion(allocation, size)}${advice}`,
       );
       return Object.assign(error, { argument: allocation.parameter?.index, offset });
     }

@@ -41,7 +41,10 @@ export class Build implements BuildRecord {
     this.preloads = !options.flags.has('no-hardware-kernel-invocation-queue');
     this.keepsArgumentInfo = options.flags.has('cl-kernel-arg-info');
     this.design = buildDesign(program, board, designOptionsOf(options));
-    this.executable = new Executable(program, { flushesDenormals: options.flags.has('cl-denorms-are-zero') });
+    this.executable = new Executable(program, {
+      flushesDenormals: options.flags.has('cl-denorms-are-zero'),
+      allowsStrayReads: options.flags.has('allow-stray-reads'),
+    });
     for (const design of this.design.kernels) {
       if (design.autorun) continue;
       const { name } = design.kernel;

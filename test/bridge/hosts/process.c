@@ -22,6 +22,16 @@ SCENARIO(calls_for_ever) {
   }
 }
 
+SCENARIO(loops_in_a_kernel) {
+  cl_program program = build("kernel void spin(global volatile int *x) { while (!*x) {} }", "");
+  cl_kernel kernel = clCreateKernel(program, "spin", NULL);
+  cl_mem flag = buffer_of(4, &(int){0});
+  OK(clSetKernelArg(kernel, 0, sizeof flag, &flag));
+  OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+  puts("looping");
+  clFinish(queue);
+}
+
 SCENARIO(says_which_library_it_called) {
   FILE *maps = fopen("/proc/self/maps", "r");
   int has_loader = 0;
