@@ -149,10 +149,14 @@ describe("the vendor's dialect", () => {
   });
 
   it("takes a call that a copy's id makes dead in a way that only an optimiser can see", () => {
-    const source = `channel int c[2];
+    const source = `channel int c[2], d[2];
       __attribute__((autorun, max_global_work_dim(0), num_compute_units(3))) kernel void k() {
         int rest = 2 - get_compute_id(0);
         for (int t = 0; t < 100; t++) if (t < rest) write_channel_intel(c[get_compute_id(0)], t);
+      }
+      __attribute__((autorun, max_global_work_dim(0), num_compute_units(3))) kernel void passes() {
+        int id = get_compute_id(0);
+        for (int t = 0; t < 3 - id; t++) if (t) write_channel_intel(d[id], t);
       }`;
     assert.equal(compile({ source }).log, '');
   });

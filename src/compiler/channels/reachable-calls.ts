@@ -35,8 +35,12 @@ export class ChannelCallFinder {
       size = this.dependsOnId.size;
       for (const instruction of instructions) {
         const isId = instruction.op === 'workItem' && instruction.query === 'compute_id';
+        // A counter depends on the id if the number of its loop's iterations does.
+        const branches =
+          instruction.op === 'phi' ? instruction.incoming.flatMap((block) => block.instructions.slice(-1)) : [];
         const follows =
-          instruction.op !== 'channel' && instruction.operands.some((operand) => this.dependsOnId.has(operand));
+          instruction.op !== 'channel' &&
+          [...instruction.operands, ...branches].some((input) => this.dependsOnId.has(input));
         if (isId || follows) this.dependsOnId.add(instruction);
       }
     }
