@@ -73,5 +73,7 @@ export function timeAnswers(ns: Record<BoardState, number> | undefined, kernels:
   const [subject, advice] = OUTSIDE_KERNELS[largest];
   const totalNs = sumOf(Object.values(ns), (part) => part);
   const headline = `${subject} ${formatPercent(ns[largest] / totalNs)} of the ${formatDuration(totalNs)}`;
-  return [{ tone: 'plain', headline, details: [advice], anchor: 'timeline' }, ...inKernels];
+  const isHidden = largest === 'transfers' && ns.overlap > ns.kernels;
+  const details = [isHidden ? 'The kernels already run behind them, so move fewer bytes.' : advice];
+  return [{ tone: 'plain', headline, details, anchor: 'timeline' }, ...inKernels];
 }

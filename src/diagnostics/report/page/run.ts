@@ -29,7 +29,7 @@ function renderCard({ anchor, title, summary, log, excerpt, sections, dispatch }
   );
 }
 
-/** Errors come first. Without figures the host was made up, and its timeline matters less than the kernels. */
+/** Without figures the host was made up, and its timeline matters less than the kernels. */
 export function renderParts({ findings, timeline, cards, rooflines, figures }: RunData): Part[] {
   const found = findings.length > 0 ? [part('findings', 'Findings', ...findings.map(renderFinding))] : [];
   const drawn =
@@ -39,5 +39,5 @@ export function renderParts({ findings, timeline, cards, rooflines, figures }: R
   const roofline = rooflines.length > 0 ? [part('roofline', 'Roofline', ...rooflines.map(renderRoofline))] : [];
   const rest = cards.map(renderCard);
   if (figures.length === 0) return [...found, ...rest, ...drawn, ...roofline];
-  return [...(findings[0]?.level === 'error' ? [...found, ...drawn] : [...drawn, ...found]), ...rest, ...roofline];
+  return [...drawn, ...found, ...rest, ...roofline];
 }
