@@ -9,6 +9,11 @@ export type Costs = (points: Point[]) => Promise<number[]>;
 
 /** A move must gain this share, so that the search does not follow noise. */
 const MIN_GAIN = 0.01;
+/** The steps by which one knob goes up and another down, which leave the hardware about as large. */
+const EXCHANGES = [
+  [1, -1],
+  [2, -2],
+];
 
 function within({ choices }: Knob, indices: number[]): number[] {
   return [...new Set(indices.map((index) => Math.max(0, Math.min(index, choices.length - 1))))];
@@ -28,21 +33,17 @@ function singleMoves(knobs: Knob[], point: Point): Point[][] {
 /** When the chip is full, or one knob pays only with another, two must move at once. */
 function pairedMoves(knobs: Knob[], point: Point): Point[] {
   const scaling = [...knobs.keys()].filter((at) => knobs[at].copies || knobs[at].means === 'macros');
-  const moved = (from: Point, at: number, steps: number[]): Point[] =>
-    within(
-      knobs[at],
-      steps.map((step) => point[at] + step),
-    ).flatMap((choice) => (choice === point[at] ? [] : [from.with(at, choice)]));
+  const moved = (up: number, other: number, [raise, change]: number[]): Point[] => {
+    const [raised, changed] = [point[up] + raise, point[other] + change];
+    return knobs[up].choices[raised] && knobs[other].choices[changed]
+      ? [point.with(up, raised).with(other, changed)]
+      : [];
+  };
   return scaling.flatMap((up) =>
     scaling.flatMap((other) => {
-      const related =
-        other !== up && (knobs[up].kernel ?? knobs[other].kernel) === (knobs[other].kernel ?? knobs[up].kernel);
-      const exchanges =
-        other === up ? [] : moved(point, up, [1, 2]).flatMap((raised) => moved(raised, other, [-1, -2]));
-      return [
-        ...exchanges,
-        ...(related && other < up ? moved(point, up, [1]).flatMap((raised) => moved(raised, other, [1])) : []),
-      ];
+      if (other === up) return [];
+      const shareKernel = (knobs[up].kernel ?? knobs[other].kernel) === (knobs[other].kernel ?? knobs[up].kernel);
+      return [...EXCHANGES, ...(shareKernel && other < up ? [[1, 1]] : [])].flatMap((steps) => moved(up, other, steps));
     }),
   );
 }
