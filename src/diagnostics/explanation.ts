@@ -1,7 +1,15 @@
 import type { CommandRecord } from '../runtime/observer.js';
 import { breakdownOf } from './breakdown.js';
 import { summariseAttributes, withRange } from './explain/attributes.js';
-import { publicArea, publicChannel, publicOperations, publicPort, publicStage, publicUnit } from './explain/records.js';
+import {
+  publicArea,
+  publicChannel,
+  publicLoop,
+  publicOperations,
+  publicPort,
+  publicStage,
+  publicUnit,
+} from './explain/records.js';
 import { bufferName } from './names.js';
 import type { DelayId, Explanation, TimeCause } from './types.js';
 
@@ -56,7 +64,7 @@ export function explainCommand(command: CommandRecord): Explanation {
   ];
   const bottleneck = breakdown?.bottleneck ?? soleCause(command);
   const kernel = breakdown?.kernel;
-  const channelOutcome = launch?.channelOutcome;
+  const { build, channelOutcome } = launch ?? {};
   const explanation: Explanation = {
     name: launch?.name ?? command.call,
     durationNs,
@@ -69,7 +77,9 @@ export function explainCommand(command: CommandRecord): Explanation {
     ...(kernel && { clockMhz: kernel.clockMhz, workItems: kernel.workItems, groups: kernel.groups }),
     units: kernel?.units.map(publicUnit) ?? [],
     ports: kernel?.ports.map(publicPort) ?? [],
-    channels: channelOutcome?.channels.map(publicChannel) ?? [],
+    loops: kernel?.loops.map(publicLoop) ?? [],
+    channels:
+      (build && channelOutcome?.channels.map((channel) => publicChannel(channel, build.design, durationNs))) ?? [],
     stages: channelOutcome?.stages.map(publicStage) ?? [],
     ...(channelOutcome && { paceSetter: channelOutcome.paceSetter }),
   };

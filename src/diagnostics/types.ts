@@ -159,6 +159,21 @@ export interface PortActivity {
   dramBytes: number;
   /** The mean number of words in a burst. */
   burstWords: number;
+  /** The share of the kernel's cycles in which it held up the pipeline, and in which it took a request. 0 on a GPU. */
+  stall: number;
+  occupancy: number;
+  /** The requested bytes over the launch's duration, which is GB/s. */
+  bytesPerNs: number;
+}
+
+/** What one loop did, on an FPGA. */
+export interface LoopActivity {
+  location: SourceLocation | undefined;
+  /** As the hardware counts them: after unrolling, and once for a SIMD bundle. */
+  iterations: number;
+  /** The share of the kernel's cycles in which an iteration was ready and could not start, and in which one started. */
+  stall: number;
+  occupancy: number;
 }
 
 /** One channel over the time of one launch. */
@@ -172,6 +187,9 @@ export interface ChannelActivity {
   reader: string | undefined;
   writerStallNs: number;
   readerStallNs: number;
+  /** The share of the launch's cycles in which an item went through, and their bytes over its duration. */
+  occupancy: number;
+  bytesPerNs: number;
 }
 
 /** One kernel, or one copy of an autorun kernel, over the time of one launch. */
@@ -245,6 +263,7 @@ export interface Explanation {
   /** Every compute unit that was built, each with its groups in dispatch order. */
   units: UnitActivity[];
   ports: PortActivity[];
+  loops: LoopActivity[];
   /** For a kernel with channels: all that they join it to, over the time of this launch. */
   channels: ChannelActivity[];
   stages: StageActivity[];
@@ -351,6 +370,8 @@ export interface LineSummary {
   area: Area;
   /** The largest II of a loop that starts here. */
   ii: number | undefined;
+  /** With a launch: the largest share of its time for which a load, store, channel call or loop here stalled. */
+  stall: number | undefined;
 }
 
 export interface KernelSummary {

@@ -22,7 +22,15 @@ kernel void summing(global const float *restrict x, global float *restrict out, 
   for (int i = 0; i < n; i++) total += x[i];
   *out = total;
 }
-
+__attribute__((reqd_work_group_size(64, 1, 1), num_simd_work_items(8)))
 kernel void strided(global const int *restrict sparse, global int *restrict out) {
   out[get_global_id(0)] = sparse[get_global_id(0) * 1031 % 1048576];
+}
+
+#pragma OPENCL EXTENSION cl_intel_channels : enable
+channel int items;
+kernel void feed(int n) { for (int i = 0; i < n; i++) write_channel_intel(items, i); }
+kernel void drain(global int *restrict out, int n) {
+#pragma ii 4
+  for (int i = 0; i < n; i++) out[i] = read_channel_intel(items);
 }

@@ -38,6 +38,17 @@ describe('advice', () => {
 });
 
 describe('the source with its costs', () => {
+  it('has the stalls of loads and channel calls, and the occupancy of loops and channels', () => {
+    const stallAt = ({ lines }, number) => lines.find(({ line }) => line === number).stall;
+    const [strided, paced] = [explain('strided', 65_536), explain('paced', 65_536)];
+    assert.ok(stallAt(strided, 27) > 0.3);
+    assert.ok(Math.abs(paced.launch.loops[0].occupancy - 1 / 4) < 0.03);
+    const feed = explain('feed', 16_384);
+    const [{ occupancy, bytesPerNs, items }] = feed.launch.channels;
+    assert.ok(stallAt(feed, 32) > 0.5 && occupancy > 0.1 && occupancy <= 1 / 4);
+    assert.ok(Math.abs(bytesPerNs * feed.launch.durationNs - 4 * items) < 1);
+  });
+
   it('has the area and II of each line', () => {
     const { lines, area } = explain('window', 4096);
     const line = (number) => lines.find((summary) => summary.line === number);

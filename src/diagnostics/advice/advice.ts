@@ -31,9 +31,15 @@ function laneAdvice({ simd, attributes, requiredGroupSize, groupInvariant }: Ker
   ];
 }
 
-function issueAdvice(design: KernelDesign): (string | Advice)[] {
+function issueAdvice(design: KernelDesign, launch: ExplainedLaunch): (string | Advice)[] {
   const lanes = design.style === 'ndrange' ? laneAdvice(design) : [];
-  return [...settings([...restrictAdvice(design), ...unrollAdvice(design)]), ...lanes, ...reuseAdvice(design)];
+  return [...settings([...restrictAdvice(design), ...unrollAdvice(design, launch)]), ...lanes, ...reuseAdvice(design)];
+}
+
+/** Where `restrict` is the whole cure, the next limit is one iteration a cycle. */
+function loopAdvice(design: KernelDesign, launch: ExplainedLaunch): (string | Advice)[] {
+  const cures = dependenceAdvice(design, launch);
+  return cures.length > 0 ? [...settings(restrictAdvice(design)), ...cures] : issueAdvice(design, launch);
 }
 
 /** Such as "The read of x on line 4". */
@@ -92,7 +98,7 @@ const ADVISERS: Record<Board['kind'], typeof ANY_BOARD> = {
   fpga: {
     ...ANY_BOARD,
     issue: issueAdvice,
-    'loop-dependence': (design) => [...settings(restrictAdvice(design)), ...dependenceAdvice(design)],
+    'loop-dependence': loopAdvice,
     'memory-locality': (design, launch) => [...settings(restrictAdvice(design)), ...localityAdvice(design, launch)],
     'local-memory': localMemoryAdvice,
     'idle-units': 'Give every compute unit work, or build fewer of them.',

@@ -1,6 +1,7 @@
 import { analyseKernel } from '../../compiler/analysis/analyse.js';
 import type { KernelDesign, LoopDesign, LoopLimit } from '../../model/design/types.js';
-import { maxBy } from '../../support/collections.js';
+import { maxBy, maxOf } from '../../support/collections.js';
+import type { ExplainedLaunch } from '../types.js';
 
 /** Assumed: a longer loop is seldom worth unrolling fully. */
 const MAX_FULL_UNROLL = 64;
@@ -9,9 +10,11 @@ function limitsOf({ limit, serialRegions }: LoopDesign): LoopLimit[] {
   return [limit ?? [], ...serialRegions.map((region) => region.limit)].flat();
 }
 
-/** The deeper a loop lies, the more often it runs. */
-function depthOf({ parent }: LoopDesign): number {
-  return parent ? depthOf(parent) + 1 : 1;
+function activityOf({ location }: LoopDesign, { loops }: ExplainedLaunch, figure: 'occupancy' | 'stall'): number {
+  const own = loops.filter(
+    (loop) => loop.location?.line === location?.line && loop.location?.column === location?.column,
+  );
+  return maxOf(own, (loop) => loop[figure]);
 }
 
 function builtLoops({ loops }: KernelDesign): LoopDesign[] {
@@ -37,10 +40,10 @@ function floatSums({ header }: LoopDesign): string[] {
   return header.instructions.flatMap((phi) => (phi.op === 'phi' && phi.type.kind === 'float' && phi.name) || []);
 }
 
-export function unrollAdvice(design: KernelDesign): string[] {
+export function unrollAdvice(design: KernelDesign, launch: ExplainedLaunch): string[] {
   const innermost = builtLoops(design).filter(({ children }) => children.length === 0);
   if (innermost.length === 0) return [];
-  const loop = maxBy(innermost, depthOf);
+  const loop = maxBy(innermost, (candidate) => activityOf(candidate, launch, 'occupancy'));
   const { graph, strides } = analyseKernel(design.kernel);
   const own = graph.flow.loops.find(({ header }) => header === loop.header);
   const trips = own && strides.tripCountOf(own);
@@ -54,7 +57,7 @@ export function unrollAdvice(design: KernelDesign): string[] {
   return [`Unroll the loop on line ${loop.location?.line} ${how}.${relax}`];
 }
 
-export function dependenceAdvice(design: KernelDesign): string[] {
+export function dependenceAdvice(design: KernelDesign, launch: ExplainedLaunch): string[] {
   const limited = builtLoops(design).filter((loop) => limitsOf(loop).length > 0);
   if (limited.length === 0) {
     return design.style === 'ndrange'
@@ -63,9 +66,11 @@ export function dependenceAdvice(design: KernelDesign): string[] {
           'Each inner loop ends too soon to fill its pipeline. Unroll it fully, or put #pragma loop_coalesce on the loop around it.',
         ];
   }
-  const cyclesOf = (loop: LoopDesign): number =>
-    depthOf(loop) * (loop.limit && loop.schedule !== 'serial' ? loop.ii : loop.latencyCycles);
-  const loop = maxBy(limited, cyclesOf);
+  const loop = maxBy(
+    limited.toReversed(),
+    (candidate) =>
+      activityOf(candidate, launch, 'stall') + activityOf(candidate, launch, 'occupancy') * (candidate.ii - 1),
+  );
   const [{ kind, description, advice }] = limitsOf(loop);
   const place = `In the loop on line ${loop.location?.line}, ${description}.`;
   if (kind === 'pragma') return [`${place} Lower or remove that pragma.`];

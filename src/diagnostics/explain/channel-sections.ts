@@ -1,5 +1,5 @@
 import { maxBy } from '../../support/collections.js';
-import { formatDuration, formatNumber } from '../../support/format.js';
+import { formatDuration, formatNumber, formatPercent } from '../../support/format.js';
 import { type Section, shareCell } from '../section.js';
 import type { ChannelActivity, Explanation, StageActivity } from '../types.js';
 
@@ -38,13 +38,26 @@ function channelSection(seen: ChannelActivity[]): Section {
     : all;
   return {
     title: 'Channels',
-    head: ['Channel', 'From', 'To', 'Items', 'Depth', 'Peak fill', 'Writer stalled', 'Reader stalled'],
+    head: [
+      'Channel',
+      'From',
+      'To',
+      'Items',
+      'Depth',
+      'Peak fill',
+      'Writer stalled',
+      'Reader stalled',
+      'Occupancy',
+      'GB/s',
+    ],
     rows: shown.map(([, row]) => [
       row.channel,
       row.writer ?? '-',
       row.reader ?? '-',
       ...[row.items, row.depth, row.peakFill].map(formatNumber),
       ...[row.writerStallNs, row.readerStallNs].map(formatDuration),
+      formatPercent(row.occupancy),
+      formatNumber(row.bytesPerNs),
     ]),
     notes: shown.length < all.length ? [`Of ${all.length} channels, this is the most stalled in each array.`] : [],
   };

@@ -55,7 +55,7 @@ function summariseKernel(design: KernelDesign, board: Board, launch: ExplainedLa
     loops: design.loops.filter(isBuilt).map(summariseLoop),
     ports: design.loadStoreUnits.filter(isBuilt).map((unit) => summarisePort(unit, design)),
     memories: design.memories.map(publicMemory),
-    lines: board.kind === 'fpga' ? summariseLines(design) : [],
+    lines: board.kind === 'fpga' ? summariseLines(design, launch) : [],
     launch,
     advice: launch ? advise(design, launch, board.kind) : [],
   };

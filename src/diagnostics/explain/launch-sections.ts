@@ -1,7 +1,8 @@
 import type { Board } from '../../boards/board.js';
+import { groupBy, maxOf, sumOf } from '../../support/collections.js';
 import { counted, formatBytes, formatDuration, formatNumber } from '../../support/format.js';
 import { type Section, type SectionCell, shareCell } from '../section.js';
-import type { Advice, ExplainedLaunch, Explanation, UnitActivity } from '../types.js';
+import type { Advice, ExplainedLaunch, Explanation, SourceLocation, UnitActivity } from '../types.js';
 
 const LISTED_RUNS = 4;
 const SLIGHT_SHARE = 0.005;
@@ -82,13 +83,44 @@ function unitSection({ units, durationNs }: Explanation, boardKind: Board['kind'
   return { title: 'Compute units', head, rows: isTelling ? rows : [], notes: [] };
 }
 
-/** The causes of a launch's duration, and the work of each compute unit where they may differ. */
+/** The figures of the vendor's profiler. The units that unrolling makes of one access share a row. */
+function profileSection({ loops, ports }: Explanation, boardKind: Board['kind']): Section {
+  const lineOf = ({ location }: { location?: SourceLocation }): string => String(location?.line ?? '-');
+  const loopRows = loops.map((loop) => [
+    'loop',
+    lineOf(loop),
+    shareCell(loop.stall, 1),
+    shareCell(loop.occupancy, 1),
+    '-',
+    '-',
+  ]);
+  const accesses = groupBy(ports, (port) => `${port.direction} ${port.argument} ${lineOf(port)}`);
+  const portRows = [...accesses.values()].map((units) => {
+    const total = (figure: 'occupancy' | 'bytesPerNs' | 'burstWords'): number => sumOf(units, (unit) => unit[figure]);
+    return [
+      `${units[0].direction} ${units[0].argument ?? 'memory'}`,
+      lineOf(units[0]),
+      shareCell(
+        maxOf(units, ({ stall }) => stall),
+        1,
+      ),
+      shareCell(total('occupancy'), units.length),
+      formatNumber(total('bytesPerNs')),
+      formatNumber(total('burstWords') / units.length),
+    ];
+  });
+  const head = ['Profile', 'Line', 'Stall', 'Occupancy', 'GB/s', 'Words a burst'];
+  return { title: 'Profile', head, rows: boardKind === 'fpga' ? [...loopRows, ...portRows] : [], notes: [] };
+}
+
+/** The causes of a launch's duration, its profile, and the work of each compute unit where they may differ. */
 export function launchSections(launch: Explanation, advice: Advice[], boardKind: Board['kind']): Section[] {
   return [
     timeSection(
       launch,
       advice.map(({ text }) => text),
     ),
+    profileSection(launch, boardKind),
     unitSection(launch, boardKind),
   ].filter(({ rows }) => rows.length > 0);
 }

@@ -6,6 +6,7 @@ import type * as timing from '../../model/timing/types.js';
 import type {
   Area,
   ChannelActivity,
+  LoopActivity,
   LoopLimit,
   MemorySummary,
   Operations,
@@ -57,13 +58,30 @@ export function publicUnit({ unit, groupCount, busyNs, groups }: timing.UnitActi
 }
 
 export function publicPort(port: timing.PortActivity): PortActivity {
-  const { direction, kind, argument, requestedBytes, dramBytes, burstWords } = port;
-  return { direction, kind, argument, location: publicLocation(port.location), requestedBytes, dramBytes, burstWords };
+  const { direction, kind, argument, requestedBytes, dramBytes, burstWords, stall, occupancy, bytesPerNs } = port;
+  const location = publicLocation(port.location);
+  return { direction, kind, argument, location, requestedBytes, dramBytes, burstWords, stall, occupancy, bytesPerNs };
 }
 
-export function publicChannel(activity: channels.ChannelActivity): ChannelActivity {
+export function publicLoop({ location, iterations, stall, occupancy }: timing.LoopActivity): LoopActivity {
+  return { location: publicLocation(location), iterations, stall, occupancy };
+}
+
+/** The name of the array that a channel such as `rows[2][0]` belongs to, or else its own. */
+export function channelVariable(channel: string): string {
+  return channel.replace(/\[.*/, '');
+}
+
+export function publicChannel(
+  activity: channels.ChannelActivity,
+  built: design.Design,
+  durationNs: number,
+): ChannelActivity {
   const { channel, depth, items, peakFill, writer, reader, writerStallNs, readerStallNs } = activity;
-  return { channel, depth, items, peakFill, writer, reader, writerStallNs, readerStallNs };
+  const itemsPerNs = durationNs > 0 ? items / durationNs : 0;
+  const widthBytes = built.channels.find(({ variable }) => variable.name === channelVariable(channel))?.widthBytes ?? 0;
+  const rates = { occupancy: (1000 * itemsPerNs) / built.clockMhz, bytesPerNs: itemsPerNs * widthBytes };
+  return { channel, depth, items, peakFill, writer, reader, writerStallNs, readerStallNs, ...rates };
 }
 
 export function publicStage({ kernel, autorun, busyNs, stalledNs }: channels.StageActivity): StageActivity {

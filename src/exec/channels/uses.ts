@@ -1,4 +1,4 @@
-import type { Kernel, Value, Variable } from '../../compiler/ir/types.js';
+import type { Kernel, SourceLocation, Value, Variable } from '../../compiler/ir/types.js';
 import type { Direction } from './fifo.js';
 
 /** One channel call in a kernel's source. */
@@ -6,6 +6,7 @@ export interface Use {
   kernel: Kernel;
   direction: Direction;
   variable: Variable;
+  location: SourceLocation | undefined;
   /** Undefined when the index into the channel array is not a constant. */
   offset: number | undefined;
 }
@@ -19,7 +20,12 @@ export function usesOf(kernel: Kernel): Use[] {
       .flatMap((block) => block.instructions)
       .flatMap((call) =>
         call.op === 'channel'
-          ? targetsOf(call.operands[0]).map((target) => ({ kernel, direction: call.direction, ...target }))
+          ? targetsOf(call.operands[0]).map((target) => ({
+              kernel,
+              direction: call.direction,
+              location: call.location,
+              ...target,
+            }))
           : [],
       );
     usesByKernel.set(kernel, uses);
