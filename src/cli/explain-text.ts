@@ -34,11 +34,13 @@ export function explanationText(result: FileExplanation): string {
   const { file, board, boardTitle, boardKind, kernels, misfit } = result;
   const launches = kernels.flatMap(({ launch }) => launch ?? []);
   const closing = [...channelSections(launches), ...(boardKind === 'fpga' ? [resourceSection(result)] : [])];
+  const isTunable = kernels.some(({ advice }) => advice.some(({ kind }) => kind === 'setting'));
   const hint = misfit || launches.length > 0 ? [] : ['Add --launch, or --global SIZE, for the time of a launch.'];
   return [
     `${file} on ${board} (${boardTitle}) at ${describeClock(result)}`,
     ...kernels.flatMap((kernel) => kernelText(kernel, result)),
     ...closing.map((section) => formatSection(section)),
     ...hint,
+    ...(isTunable ? ['fpgacl tune, with the same options, tries the qualifiers, pragmas and attributes for you.'] : []),
   ].join('\n\n');
 }

@@ -45,6 +45,19 @@ describe('fpgacl tune', () => {
     assert.deepEqual([tuned.output, tuned.budgetSpent, tuned.guarantees], ['close', false, []]);
   });
 
+  it('gives one pragma to a loop that is built twice', () => {
+    const { diff } = fpgaclJson(
+      'tune',
+      FILE,
+      ...launchOf('twice', 16_384),
+      '--without',
+      'restrict,floats',
+      '--budget',
+      '3',
+    );
+    assert.equal(diff.match(/#pragma unroll/g).length, 1);
+  });
+
   it('refuses what it cannot do safely', () => {
     const refusals = [
       [['-o', FILE], /is the file being tuned/],

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import cl from 'fpgacl';
+import { diagnosticsOf } from '#src/diagnostics/diagnostics.js';
 import { failsStrict, summariseFindings } from '#src/diagnostics/findings/summary.js';
 import { BYTES, ITEMS, openHost } from './host.js';
 
@@ -219,6 +220,29 @@ describe('findings', () => {
   });
 
   describe('failed-call', () => {
+    it('points to the finding that has the reason, for a host that gets only a status', () => {
+      const diagnostics = diagnosticsOf(host.runtime);
+      const queue = host.queue();
+      const failures = [
+        () => host.launch(queue, 'ungrouped', [host.empty(4)]),
+        () => cl.clCreateUserEvent(host.context),
+      ];
+      for (const fail of failures) {
+        assert.throws(
+          () => cl.clWaitForEvents([fail()]),
+          (error) => !diagnostics.reportFailedCall(`wait ${failures.indexOf(fail)}`, error),
+        );
+      }
+      assert.deepEqual(host.settle(), [
+        'error kernel-fault',
+        'error failed-call',
+        'error deadlock',
+        'error failed-call',
+      ]);
+      assert.match(host.runtime.findings[1].message, /see the kernel-fault finding/);
+      assert.match(host.runtime.findings[3].message, /see the deadlock finding/);
+    });
+
     it('is an error for a query whose buffer is too small', () => {
       cl.clGetDeviceInfoRaw(host.device, cl.CL_DEVICE_MAX_WORK_ITEM_SIZES, 8, new Uint8Array(24));
       assert.deepEqual(host.settle(), ['error failed-call']);

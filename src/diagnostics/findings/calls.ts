@@ -3,7 +3,7 @@ import { CL_COMPLETE, CL_QUEUED, CL_RUNNING, CL_SUBMITTED } from '../../runtime/
 import type { EventRecord, Notice, NoticeId } from '../../runtime/observer.js';
 import type { CallSites } from '../call-sites.js';
 import { commandName, isCommand } from '../names.js';
-import type { FindingLevel } from '../types.js';
+import type { FindingId, FindingLevel } from '../types.js';
 import type { FindingLog } from './finding.js';
 
 const STATES: Record<number, string> = { [CL_QUEUED]: 'queued', [CL_SUBMITTED]: 'submitted', [CL_RUNNING]: 'running' };
@@ -77,13 +77,13 @@ export class CallChecks {
     }
   }
 
-  failed(call: string, error: CLError): void {
+  failed(call: string, error: CLError, explainedBy: FindingId | undefined): void {
     // These have findings of their own, or come from a harmless query on a user event.
     if (error.code === 'CL_PROFILING_INFO_NOT_AVAILABLE') return;
     const probe = isProbe(error);
     this.log.raise('failed-call', `${call} ${error.code} ${probe}`, () => ({
       level: probe ? 'note' : 'error',
-      message: `${call} returned ${error.code} (${error.status}): ${error.reason}`,
+      message: `${call} returned ${error.code} (${error.status}): ${explainedBy ? `see the ${explainedBy} finding.` : error.reason}`,
       fix: probe
         ? 'None, if the host checks the status and goes on without the answer.'
         : 'Remove the cause, and check the status of every call: a failed call leaves its outputs as they were.',

@@ -54,7 +54,7 @@ export class Checker implements Observer {
 
   /** For a failure that the host gets as a status, which it may never look at. A thrown error speaks for itself. */
   reportFailedCall(call: string, error: CLError): void {
-    this.calls.failed(call, error);
+    this.calls.failed(call, error, this.failures.findingFor(error));
   }
 
   programBuilt(build: BuildRecord): void {

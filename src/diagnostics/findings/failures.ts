@@ -1,7 +1,9 @@
 import { KernelFault } from '../../exec/errors.js';
+import type { CLError } from '../../runtime/error.js';
 import type { CommandRecord, Deadlock } from '../../runtime/observer.js';
 import type { CallSites, PendingSite } from '../call-sites.js';
-import type { FindingLog } from './finding.js';
+import type { FindingId } from '../types.js';
+import type { FindingDetails, FindingLog } from './finding.js';
 
 const FIXES: Record<KernelFault['kind'], string> = {
   'out-of-bounds': "Check the index at this line against the buffer's size, the range and the scalar arguments.",
@@ -12,15 +14,23 @@ const FIXES: Record<KernelFault['kind'], string> = {
 
 /** Raises the findings for what stops a run, and would hang a board or give wrong results without a word. */
 export class FailureChecks {
+  /** By the reason that its error gives, for those that are described. */
+  private readonly described = new Map<string, FindingId>();
+
   constructor(
     private readonly log: FindingLog,
     private readonly callSites: CallSites,
   ) {}
 
+  /** The finding that already says why a call failed, if there is one. */
+  findingFor({ reason }: CLError): FindingId | undefined {
+    return this.described.get(reason);
+  }
+
   failed({ error, launch }: CommandRecord, site: PendingSite | undefined): void {
     const fault = error?.cause;
     if (!(fault instanceof KernelFault)) return;
-    this.log.raise('kernel-fault', `${fault.kernel} ${fault.kind} ${fault.location?.line}`, () => ({
+    this.raise('kernel-fault', `${fault.kernel} ${fault.kind} ${fault.location?.line}`, () => ({
       level: 'error',
       message: fault.message,
       fix: FIXES[fault.kind],
@@ -31,7 +41,7 @@ export class FailureChecks {
   }
 
   deadlocked({ reason, location, build }: Deadlock): void {
-    this.log.raise('deadlock', reason.replaceAll(/event \d+/g, ''), () => ({
+    this.raise('deadlock', reason.replaceAll(/event \d+/g, ''), () => ({
       level: 'error',
       message: reason,
       fix: location
@@ -41,5 +51,13 @@ export class FailureChecks {
       kernelSite: location,
       build,
     }));
+  }
+
+  private raise(id: FindingId, key: string, describe: () => FindingDetails): void {
+    this.log.raise(id, key, () => {
+      const details = describe();
+      this.described.set(details.message, id);
+      return details;
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { analyseKernel } from '../../compiler/analysis/analyse.js';
 import { parseBuildOptions } from '../../compiler/build-options.js';
+import { placeOf } from '../../compiler/compile-error.js';
 import type { Kernel } from '../../compiler/ir/types.js';
 import type { KernelDesign } from '../../model/design/types.js';
 import { product } from '../../support/numbers.js';
@@ -95,12 +96,13 @@ function restrictKnob(source: KernelSource, { kernel }: KernelDesign): Knob[] {
   );
 }
 
-/** Inner loops come first. */
-function loopKnobs(source: KernelSource, { kernel, loops }: KernelDesign): Knob[] {
+/** Inner loops come first. A function's loop is built at each call, and `seen` keeps it to one knob. */
+function loopKnobs(source: KernelSource, { kernel, loops }: KernelDesign, seen: Set<string>): Knob[] {
   const { strides, graph } = analyseKernel(kernel);
   return loops.toReversed().flatMap((loop): Knob[] => {
     const { location, unrollFactor } = loop;
-    if (!location || loop.remainder) return [];
+    if (!location || loop.remainder || seen.has(placeOf(location))) return [];
+    seen.add(placeOf(location));
     const own = graph.flow.loops.find(({ header }) => header === loop.header);
     const trips = own && unrollFactor === 1 ? strides.tripCountOf(own) : undefined;
     const factors = UNROLL_FACTORS.filter((factor) => factor < (trips ?? Infinity));
@@ -136,7 +138,7 @@ function rangeKnobs(source: KernelSource, design: KernelDesign, { global, local 
     (size) => String(size) !== String(local) && size.every((length, at) => global[at] % length === 0),
   );
   const sizes = [...(requiredGroupSize ? [] : [local]), ...others].filter(
-    (size) => requiredGroupSize || product(size) <= design.maxGroupSize || !attributes.has('max_work_group_size'),
+    (size) => !attributes.has('max_work_group_size') || product(size) <= design.maxGroupSize,
   );
   const groups = sizes.flatMap((size) =>
     setGroup
@@ -199,12 +201,13 @@ export function findKnobs(
   plans: LaunchPlan[],
   request: SyntheticRequest,
 ): Knob[] {
+  const seenLoops = new Set<string>();
   const knobs = design.kernels.flatMap((kernel) => {
     const plan = plans.find((other) => other.kernel === kernel.kernel.name);
     if ((!plan && !kernel.autorun) || (request.kernel ?? kernel.kernel.name) !== kernel.kernel.name) return [];
     return [
       ...restrictKnob(source, kernel),
-      ...loopKnobs(source, kernel),
+      ...loopKnobs(source, kernel, seenLoops),
       ...(plan && kernel.style === 'ndrange' ? rangeKnobs(source, kernel, plan) : []),
     ];
   });

@@ -17,4 +17,12 @@ kernel void total(global const int *x, global int *sum, int n) {
   for (int i = 0; i < n; i++) *sum += x[i];
 }
 
+int sum_of(global const int *x, int n) {
+  int sum = 0;
+  for (int i = 0; i < n; i++) sum += x[i];
+  return sum;
+}
+
+kernel void twice(global const int *x, global const int *y, global int *out, int n) { *out = sum_of(x, n) - sum_of(y, n); }
+
 kernel void silent(int n) {}
