@@ -47,6 +47,10 @@ describe('a load/store unit', () => {
     );
   });
 
+  it('covers a gap between two accesses only if it is aligned', () => {
+    assert.deepEqual([unitsOf('fields', CYCLONE_V).length, unitsOf('around', CYCLONE_V).length], [2, 3]);
+  });
+
   it('serves both sides of a branch', () => assert.equal(unitsOf('either', CYCLONE_V).length, 2));
 
   it('covers the neighbours of all SIMD lanes', () => {

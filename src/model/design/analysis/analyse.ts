@@ -29,6 +29,6 @@ function findAbsent(graph: KernelGraph, ports: Access[]): Set<Instruction> {
 export function analyse(kernel: Kernel, release: number): Analysis {
   const analysis = analyseKernel(kernel);
   const { graph, accesses } = analysis;
-  const ports = mergeAccesses(graph, accesses, release);
+  const ports = mergeAccesses(analysis, accesses, release);
   return { ...analysis, widths: new Widths(graph), ports, absent: findAbsent(graph, ports) };
 }

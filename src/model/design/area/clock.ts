@@ -6,31 +6,31 @@ import type { Area, KernelDesign, OnChipMemory } from '../types.js';
 /** What lengthens the clock period, each as a share of an empty design's. Fitted by validation/area. */
 const SLOWDOWNS = {
   /** For a chip full of the kernels' logic, or of their RAM: longer and more crowded routes. */
-  logic: 0.169,
+  logic: 0.185,
   ram: 0.256,
   /** On top of those, from `ROOMY_SHARE` to a full chip, as the placer runs out of choices. */
-  crowding: 0.144,
+  crowding: 0.148,
   /** For each doubling of the compute units that one dispatcher feeds. */
-  units: 0.0276,
+  units: 0.0274,
   /** For a double-pumped bank `MAX_BANK_BLOCKS` deep, whose address and data wires span all those RAM blocks. */
-  memorySpan: 0.593,
+  memorySpan: 0.601,
   /** For each doubling, from 16 bytes, of a private RAM's width, all of which a variable index selects from. */
-  privateWidth: 0.0654,
+  privateWidth: 0.0652,
   /** For each doubling, from 32 bytes, of the widest load/store unit. */
-  unitWidth: 0.0287,
+  unitWidth: 0.0283,
   /** For the control that keeps the iterations of a single work-item's nested loops in order. */
   loopNest: 0.102,
   /** For a Stratix 10 design with RAM, a realigner or a cache, whose stalls cannot be pipelined. */
-  stalls: 0.0865,
+  stalls: 0.0863,
   /** For a Cyclone V of speed grade 7 and not 6. */
-  slowGrade: 0.111,
+  slowGrade: 0.109,
 };
 
 /** The clock of an empty design. Fitted with the slowdowns. */
 const EMPTY_MHZ: Record<FpgaFamily, number> = {
   'cyclone-v': 148,
-  'stratix-v': 268,
-  'arria-10': 289,
+  'stratix-v': 270,
+  'arria-10': 290,
   'stratix-10': 467,
 };
 

@@ -13,79 +13,79 @@ function part(alms: number, ramBlocks = 0, dsps = 0): Area {
  */
 export const PARTS = {
   /** Argument registers, the start and finish logic, and the work-group dispatcher. */
-  kernel: part(366),
+  kernel: part(392),
   /** Work-item id counters and the unit's entry and exit. */
-  computeUnit: part(133, 1.68),
+  computeUnit: part(135, 1.82),
   /** What a single work-item kernel with no host interface still needs. */
   autorunUnit: part(40),
   channel: part(12),
 
   /** One ALM of the operator tables, as Quartus packs it. */
-  logicAlm: part(0.768),
-  floatAlm: part(0.786),
+  logicAlm: part(0.758),
+  floatAlm: part(0.785),
   dsp: part(0, 0, 1),
-  registerBit: part(0.512),
+  registerBit: part(0.506),
   /** One bit of width in a FIFO that delays a value past a short operation, or a long one. */
   shortDelayBit: part(0.478),
-  delayBit: part(0.502, 0.0119),
+  delayBit: part(0.506, 0.0122),
 
   /** A loop of an NDRange kernel, and one bit of the values that each work-item takes through it. */
-  loop: part(114, 0.993),
-  liveBit: part(0.937, 0.0187),
+  loop: part(118, 1.02),
+  liveBit: part(0.988, 0.021),
   /** The same for a single work-item kernel. */
-  pipelinedLoop: part(128, 2.42),
-  carriedBit: part(0.342),
-  barrier: part(543, 2.17),
-  barrierBit: part(2.8),
+  pipelinedLoop: part(134, 2.56),
+  carriedBit: part(0.347),
+  barrier: part(543, 2.14),
+  barrierBit: part(2.65),
   /** What releases before 17 add for each of those bits in an NDRange kernel. */
-  earlyLiveBit: part(2.79),
+  earlyLiveBit: part(2.85),
 
   ramBlock: part(0, 1),
-  ramPort: part(47.4),
-  ramPortByte: part(4.67),
+  ramPort: part(46.9),
+  ramPortByte: part(4.57),
   /** A table lookup, which never waits and needs no write path. */
   romPort: part(10),
   /** One byte of a port's width, in a memory whose accesses take turns. */
-  arbiterByte: part(5.97),
+  arbiterByte: part(5.98),
   /** What releases before 17 add for a byte of a private array's ports, and on top of that in an NDRange kernel. */
-  earlyPrivateByte: part(35.4),
-  earlyItemByte: part(24.5, 0.431),
+  earlyPrivateByte: part(35.8),
+  earlyItemByte: part(24.3, 0.435),
 
   /** The logic of these units, the realigner, the cache and the write-ack is for a memory with 64-byte words. */
-  burstLoad: part(228),
-  burstStore: part(279),
-  streamingUnit: part(278),
+  burstLoad: part(207),
+  burstStore: part(250),
+  streamingUnit: part(288),
   /** A unit with no buffers. */
-  scalarUnit: part(581),
-  atomicUnit: part(615, 1.84),
-  realigner: part(429, 8.29),
-  loadCache: part(471, 2.72),
-  writeAck: part(99.5, 1.18),
+  scalarUnit: part(571),
+  atomicUnit: part(619, 1.84),
+  realigner: part(451, 6.23),
+  loadCache: part(504, 3.4),
+  writeAck: part(92.5, 1.04),
   /** One used byte of a unit's width. */
-  unitByte: part(6.75),
-  realignerByte: part(7.78),
+  unitByte: part(6.7),
+  realignerByte: part(7.69),
   /** A unit's data FIFOs, for each RAM block of their width. From release 20 a store keeps them in MLABs. */
-  loadFifo: part(0, 1.17),
-  storeFifo: part(0, 0.845),
-  streamFifo: part(0, 0.41),
-  mlabFifo: part(22.9),
+  loadFifo: part(0, 1.1),
+  storeFifo: part(0, 0.901),
+  streamFifo: part(0, 0.403),
+  mlabFifo: part(17.5),
   /** The counters that `-profile` adds to a unit. */
   profileCounters: part(221),
   /** The unit that fills the constant cache, and one port with its copy of the cache. */
   constantCache: part(1500, 10),
-  constantPort: part(407, 13.2),
+  constantPort: part(415, 13.7),
 
   /** Stratix 10 has registers in its routing, and pipelines its DSP blocks and units more deeply for them. */
-  hyperRegisterBit: part(0.0973),
-  hyperDsp: part(33.3),
-  hyperUnit: part(990, 2.91),
-  hyperUnitByte: part(9.5, 0.0455),
-  hyperRealignerByte: part(19.8, 0.0706),
+  hyperRegisterBit: part(0.0972),
+  hyperDsp: part(33.5),
+  hyperUnit: part(999, 3.06),
+  hyperUnitByte: part(9.45, 0.047),
+  hyperRealignerByte: part(19.7, 0.0732),
 
   /** The rings to one bank of 64-byte words: half the vendor's estimate for two banks, less its two ports. */
   interconnectBank: part(2130, 24),
   /** A unit's share of the arbiters and the return path between kernels and memory banks. */
-  interconnectPort: part(1170, 10.8),
+  interconnectPort: part(1140, 10.7),
 } satisfies Record<string, Area>;
 
 export type Part = keyof typeof PARTS;

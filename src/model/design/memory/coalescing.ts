@@ -1,6 +1,8 @@
 import { type Access, conflicts } from '../../../compiler/analysis/accesses.js';
+import type { KernelAnalysis } from '../../../compiler/analysis/analyse.js';
 import type { KernelGraph } from '../../../compiler/analysis/graph.js';
 import { isParameter } from '../../../compiler/analysis/pointers.js';
+import type { Strides } from '../../../compiler/analysis/strides.js';
 import { ceilPowerOfTwo } from '../../../compiler/ir/layout.js';
 
 /** Accesses that share one port. */
@@ -28,7 +30,11 @@ export function isWorthOneUnit(spanBytes: number, usedBytes: number): boolean {
 }
 
 /** Merges neighbouring addresses into wide accesses, where no access in between forbids moving them together. */
-export function mergeAccesses(graph: KernelGraph, accesses: Access[], release: number): Port[] {
+export function mergeAccesses(
+  { graph, strides }: Pick<KernelAnalysis, 'graph' | 'strides'>,
+  accesses: Access[],
+  release: number,
+): Port[] {
   const families: Access[][] = [];
   const open = new Map<string, Access[]>();
   let region = -1;
@@ -50,7 +56,7 @@ export function mergeAccesses(graph: KernelGraph, accesses: Access[], release: n
     }
   }
   const position = ({ leader }: Access): number => graph.positions[leader.index];
-  return families.flatMap((family) => joinRuns(graph, family)).sort((a, b) => position(a) - position(b));
+  return families.flatMap((family) => joinRuns(graph, strides, family)).sort((a, b) => position(a) - position(b));
 }
 
 function blocksMerging(family: Access[], access: Access): boolean {
@@ -80,14 +86,17 @@ function areTwoArms(first: Access, second: Access): boolean {
   return isSamePlace && others.length === 0 && below.length === 1 && below[0] === above;
 }
 
-function joinRuns(graph: KernelGraph, family: Access[]): Port[] {
+function joinRuns(graph: KernelGraph, strides: Strides, family: Access[]): Port[] {
   const runs: Port[] = [];
   for (const access of family.toSorted((a, b) => a.address.offset - b.address.offset)) {
     const run = runs.at(-1);
     const start = access.address.offset - (run?.address.offset ?? 0);
     const end = Math.max(run?.bytes ?? 0, start + access.bytes);
     const usedBytes = run ? run.usedBytes + end - Math.max(start, run.bytes) : 0;
-    const joins = isOffChip(access) ? isWorthOneUnit(end, usedBytes) : usedBytes === end && end <= MAX_UNIT_BYTES;
+    const hasGap = run !== undefined && start > run.bytes;
+    // Only an aligned load/store unit is stretched over a gap between two accesses.
+    const bridges = (): boolean => isOffChip(access) && strides.alignmentOf((run ?? access).address, 1) >= end;
+    const joins = isWorthOneUnit(end, usedBytes) && (!hasGap || bridges());
     if (!run || !joins) {
       runs.push({ ...access, instructions: [access.leader], usedBytes: access.bytes });
       continue;

@@ -84,10 +84,11 @@ export function buildLoadStoreUnits(context: KernelContext): LoadStoreUnit[] {
   });
 }
 
-function partsOf({ graph, accesses, technology }: KernelContext, { instructions }: Port): Port[] {
+function partsOf(context: KernelContext, { instructions }: Port): Port[] {
+  const { accesses, technology } = context;
   const parts = accesses.filter(({ leader }) => instructions.includes(leader));
   return [...groupBy(parts, ({ address }) => address.offset).values()].flatMap((same) =>
-    mergeAccesses(graph, same, technology.release),
+    mergeAccesses(context, same, technology.release),
   );
 }
 

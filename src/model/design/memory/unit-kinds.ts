@@ -80,8 +80,8 @@ export class UnitChooser {
     return (ids & ANY_LOCAL_ID) === 0 || skipsGroups;
   }
 
-  private isGuardedByData({ block }: Access): boolean {
-    return this.context.graph.guardsOf(block).some((branch) => this.fromData.has(branch));
+  private isGuardedByData({ leader }: Access): boolean {
+    return this.context.graph.guardsOf(leader.block).some((branch) => this.fromData.has(branch));
   }
 
   private isPlainLoad({ leader, direction }: Access): boolean {

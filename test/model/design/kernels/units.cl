@@ -8,6 +8,8 @@ STRIDE(2)
 STRIDE(3)
 STRIDE(7)
 kernel void five(IN(float) x, OUT(float) y) { int i = 5 * ID; y[ID] = x[i] + x[i + 1] + x[i + 2] + x[i + 3] + x[i + 4]; }
+kernel void around(IN(float) x, OUT(float) y) { y[ID] = x[ID - 1] + x[ID + 1]; }
+kernel void fields(IN(float) x, OUT(float) y) { y[ID] = x[4 * ID] + x[4 * ID + 2]; }
 kernel void either(IN(float) x, OUT(float) y) {
   if (x[ID] < 0) y[2 * ID] = 1;
   else y[2 * ID] = sqrt(x[ID]), y[2 * ID + 1] = 2;
