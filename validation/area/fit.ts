@@ -41,7 +41,7 @@ export function observe(group: string, report: VendorReport, { program, board, o
     };
     if (ofKernels.length > 0 || !report.fitted)
       return ofKernels.map(({ inventory, fitted }) => observation(inventory, fitted));
-    const whole = mergeInventories([interconnectOf(board, design.kernels), ...inventories]);
+    const whole = mergeInventories([interconnectOf(board, options, design.kernels), ...inventories]);
     const channels = design.components.find(({ name }) => name === 'channels')?.area[resource] ?? 0;
     return board.name in GUESSES[resource]
       ? [observation({ ...whole, [board.name]: 1 }, report.fitted, channels)]

@@ -55,7 +55,7 @@ function buildFpgaDesign(program: Program, board: FpgaBoard, options: DesignOpti
     { name: 'board interface', area: areaOf(board.staticResources) },
     ...kernels.map(({ kernel, area }) => ({ name: `kernel ${kernel.name}`, area })),
     ...(channels.length > 0 ? [{ name: 'channels', area: totalArea(channels) }] : []),
-    { name: 'memory interconnect', area: priceOf(interconnectOf(board, kernels)) },
+    { name: 'memory interconnect', area: priceOf(interconnectOf(board, options, kernels)) },
   ];
   components.push(...spillDsps(totalArea(components), board));
   const area = totalArea(components);

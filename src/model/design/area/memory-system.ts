@@ -2,7 +2,8 @@ import type { FpgaBoard } from '../../../boards/board.js';
 import { sumOf } from '../../../support/collections.js';
 import { clamp } from '../../../support/numbers.js';
 import type { KernelContext } from '../context.js';
-import type { KernelDesign, LoadStoreUnit } from '../types.js';
+import { technologyOf } from '../technology.js';
+import type { DesignOptions, KernelDesign, LoadStoreUnit } from '../types.js';
 import { type Inventory, type Item, mergeInventories, ramBlocksFor } from './parts.js';
 
 /** The prices of units are for a memory with words of this size. */
@@ -77,16 +78,18 @@ export function constantCacheOf(units: LoadStoreUnit[], board: FpgaBoard): Inven
 }
 
 /** The ports that the kernels have on the memory interconnect. */
-export function countPorts(kernels: KernelDesign[]): number {
+function countPorts(kernels: KernelDesign[]): number {
   const portsOf = ({ kind, copies, remainder }: LoadStoreUnit): number =>
     remainder || kind === 'constant-cache' ? 0 : copies;
   return sumOf(kernels, ({ computeUnits, loadStoreUnits }) => computeUnits * sumOf(loadStoreUnits, portsOf));
 }
 
 /** What joins the units to memory, which a board's own logic does not include. A single bank needs no rings. */
-export function interconnectOf({ memory }: FpgaBoard, kernels: KernelDesign[]): Inventory {
+export function interconnectOf(board: FpgaBoard, options: DesignOptions, kernels: KernelDesign[]): Inventory {
+  const { memory } = board;
   const word = memory.wordBytes / PRICED_WORD_BYTES;
   const ports = countPorts(kernels);
   const isInterleaved = ports > 0 && memory.banks > 1 && !memory.locations;
-  return { interconnectPort: ports * word, interconnectBank: isInterleaved ? memory.banks * word : 0 };
+  const port = technologyOf(board, options).isPro ? 'proInterconnectPort' : 'interconnectPort';
+  return { [port]: ports * word, interconnectBank: isInterleaved ? memory.banks * word : 0 };
 }

@@ -86,6 +86,8 @@ export const PARTS = {
   interconnectBank: part(2130, 24),
   /** A unit's share of the arbiters and the return path between kernels and memory banks. */
   interconnectPort: part(1140, 10.7),
+  /** In the Pro edition: Quartus's kernel system less its kernels, over 8 Arria 10 designs with 3 to 72 ports. */
+  proInterconnectPort: part(400),
 } satisfies Record<string, Area>;
 
 export type Part = keyof typeof PARTS;
