@@ -1,6 +1,7 @@
 import type { Board, FpgaBoard, Resources } from '../../boards/board.js';
 import type { BuildOptions } from '../../compiler/build-options.js';
 import type { Program } from '../../compiler/ir/types.js';
+import { sumOf } from '../../support/collections.js';
 import { buildGpuDesign } from '../gpu/design.js';
 import { estimateClockMhz } from './area/clock.js';
 import { interconnectOf } from './area/memory-system.js';
@@ -47,7 +48,8 @@ export function buildDesign(program: Program, board: Board, options: DesignOptio
 
 function buildFpgaDesign(program: Program, board: FpgaBoard, options: DesignOptions): Design {
   const log = new BuildLog(options.warnings);
-  const kernels = program.kernels.map((kernel) => designKernel(kernel, board, options, log).design);
+  const built = program.kernels.map((kernel) => designKernel(kernel, board, options, log));
+  const kernels = built.map(({ design }) => design);
   const channels = buildChannels(program, board, log);
   if (log.failed) throw new DesignError(log.messages);
 
@@ -57,7 +59,8 @@ function buildFpgaDesign(program: Program, board: FpgaBoard, options: DesignOpti
     ...(channels.length > 0 ? [{ name: 'channels', area: totalArea(channels) }] : []),
     { name: 'memory interconnect', area: priceOf(interconnectOf(board, options, kernels)) },
   ];
-  components.push(...spillDsps(totalArea(components), board));
+  const narrowMultipliers = sumOf(built, ({ inventory }) => inventory.narrowMultiplier ?? 0);
+  components.push(...spillDsps(totalArea(components), board, narrowMultipliers));
   const area = totalArea(components);
   const estimatedClockMhz = estimateClockMhz(board, kernels, area);
   return {

@@ -15,12 +15,20 @@ const SPILLING_FAMILIES: FpgaFamily[] = ['cyclone-v', 'stratix-v'];
 const MAX_SPILLED_SHARE = 0.25;
 /** Assumed: a 27 x 27 multiplier, at two bits of partial product for each ALM. */
 const ALMS_FOR_A_DSP = 365;
+/** Assumed: two adders, as for a byte times a small constant. */
+const ALMS_FOR_A_NARROW_MULTIPLIER = 16;
 
-/** Quartus builds the multipliers that it has no DSP block for from logic. */
-export function spillDsps({ dsps }: Area, { family, resources }: FpgaBoard): AreaComponent[] {
+/** Quartus builds the multipliers that it has no DSP block for from logic, the narrow ones first. */
+export function spillDsps(
+  { dsps }: Area,
+  { family, resources }: FpgaBoard,
+  narrowMultipliers: number,
+): AreaComponent[] {
   const excess = dsps - resources.dsps;
-  if (!SPILLING_FAMILIES.includes(family) || excess <= 0 || excess > MAX_SPILLED_SHARE * resources.dsps) return [];
-  return [{ name: 'multipliers moved to logic', area: { alms: excess * ALMS_FOR_A_DSP, ramBlocks: 0, dsps: -excess } }];
+  const wide = Math.max(0, excess - narrowMultipliers);
+  if (!SPILLING_FAMILIES.includes(family) || excess <= 0 || wide > MAX_SPILLED_SHARE * resources.dsps) return [];
+  const alms = wide * ALMS_FOR_A_DSP + (excess - wide) * ALMS_FOR_A_NARROW_MULTIPLIER;
+  return [{ name: 'multipliers moved to logic', area: { alms, ramBlocks: 0, dsps: -excess } }];
 }
 
 /** Each work-group in flight has a copy of local memory. The vendor's compiler gives up copies until the RAM is enough. */

@@ -120,6 +120,11 @@ describe('an operator', () => {
     assert.equal(caseOf('char-mac-dsps', 'pac_a10').kernels[0].area.dsps, 256);
   });
 
+  it('moves to logic if it is a narrow multiplier and DSP blocks have run out', () => {
+    const { area, available, kernels: built } = kernels.design('scale_many', CYCLONE_V);
+    assert.deepEqual([built[0].area.dsps, area.dsps], [200, available.dsps]);
+  });
+
   it('is reordered or left unrounded where #pragma clang fp allows it', () => {
     const [plain, reassociated, contracted] = ['in_order', 'reassociated', 'contracted'].map((name) =>
       kernels.kernel(name),

@@ -7,31 +7,31 @@ import type { Area, KernelDesign, OnChipMemory } from '../types.js';
 const SLOWDOWNS = {
   /** For a chip full of the kernels' logic, or of their RAM: longer and more crowded routes. */
   logic: 0.185,
-  ram: 0.256,
+  ram: 0.278,
   /** On top of those, from `ROOMY_SHARE` to a full chip, as the placer runs out of choices. */
-  crowding: 0.148,
+  crowding: 0.289,
   /** For each doubling of the compute units that one dispatcher feeds. */
-  units: 0.0274,
+  units: 0.0278,
   /** For a double-pumped bank `MAX_BANK_BLOCKS` deep, whose address and data wires span all those RAM blocks. */
-  memorySpan: 0.601,
+  memorySpan: 0.551,
   /** For each doubling, from 16 bytes, of a private RAM's width, all of which a variable index selects from. */
-  privateWidth: 0.0652,
+  privateWidth: 0.0595,
   /** For each doubling, from 32 bytes, of the widest load/store unit. */
-  unitWidth: 0.0283,
+  unitWidth: 0.0276,
   /** For the control that keeps the iterations of a single work-item's nested loops in order. */
-  loopNest: 0.102,
+  loopNest: 0.105,
   /** For a Stratix 10 design with RAM, a realigner or a cache, whose stalls cannot be pipelined. */
-  stalls: 0.0863,
+  stalls: 0.0869,
   /** For a Cyclone V of speed grade 7 and not 6. */
   slowGrade: 0.109,
 };
 
 /** The clock of an empty design. Fitted with the slowdowns. */
 const EMPTY_MHZ: Record<FpgaFamily, number> = {
-  'cyclone-v': 148,
-  'stratix-v': 270,
+  'cyclone-v': 149,
+  'stratix-v': 268,
   'arria-10': 290,
-  'stratix-10': 467,
+  'stratix-10': 466,
 };
 
 /** What double-pumped RAM reaches in Quartus's summaries: 275 MHz on Cyclone V, and 477 to 555 on Arria 10. */

@@ -30,6 +30,7 @@ const MAX_REGISTER_STAGES = 3;
 const MAX_LOGIC_FIFO_STAGES = 32;
 /** Assumed, as recalled from the vendor's papers on fused datapaths: `-fpc` saves this share of a soft float operator. */
 const ROUNDING_SHARE = 0.5;
+const MAX_NARROW_BITS = 9;
 /** Quartus's results for earlier releases have much more logic for a work-item's state and its private arrays. */
 const FIRST_COMPACT_RELEASE = 17;
 
@@ -78,7 +79,9 @@ function isShiftStage({ graph }: KernelContext, instruction: Instruction): boole
 }
 
 function arithmetic(context: KernelContext): Item[] {
-  const { graph, operators, options } = context;
+  const { graph, operators, options, widths } = context;
+  const isNarrowMultiplier = ({ op, operands }: Instruction): boolean =>
+    op === 'mul' && operands.every((operand) => widths.of(operand) <= MAX_NARROW_BITS);
   const classOf = (instruction: Instruction): string => operators.of(instruction).operationClass ?? '';
   const rounds = (instruction: Instruction): boolean => /^(float|double)(Add|Multiply)/.test(classOf(instruction));
   return graph.instructions.flatMap((instruction): Item[] => {
@@ -90,6 +93,7 @@ function arithmetic(context: KernelContext): Item[] {
     const parts = {
       [logic]: alms * (isFused ? 1 - ROUNDING_SHARE : 1),
       dsp: dsps,
+      narrowMultiplier: isNarrowMultiplier(instruction) ? dsps : 0,
       ramBlock: ramBlocks,
       hyperDsp: context.board.family === 'stratix-10' ? dsps : 0,
     };

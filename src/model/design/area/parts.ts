@@ -13,79 +13,81 @@ function part(alms: number, ramBlocks = 0, dsps = 0): Area {
  */
 export const PARTS = {
   /** Argument registers, the start and finish logic, and the work-group dispatcher. */
-  kernel: part(392),
+  kernel: part(395),
   /** Work-item id counters and the unit's entry and exit. */
-  computeUnit: part(135, 1.82),
+  computeUnit: part(132, 1.64),
   /** What a single work-item kernel with no host interface still needs. */
   autorunUnit: part(40),
   channel: part(12),
 
   /** One ALM of the operator tables, as Quartus packs it. */
   logicAlm: part(0.758),
-  floatAlm: part(0.785),
+  floatAlm: part(0.789),
   dsp: part(0, 0, 1),
-  registerBit: part(0.506),
+  /** Counts those of the DSP blocks that logic could replace cheaply. */
+  narrowMultiplier: part(0),
+  registerBit: part(0.424),
   /** One bit of width in a FIFO that delays a value past a short operation, or a long one. */
   shortDelayBit: part(0.478),
-  delayBit: part(0.506, 0.0122),
+  delayBit: part(0.498, 0.0123),
 
   /** A loop of an NDRange kernel, and one bit of the values that each work-item takes through it. */
-  loop: part(118, 1.02),
-  liveBit: part(0.988, 0.021),
+  loop: part(117, 0.972),
+  liveBit: part(1, 0.0229),
   /** The same for a single work-item kernel. */
-  pipelinedLoop: part(134, 2.56),
-  carriedBit: part(0.347),
-  barrier: part(543, 2.14),
-  barrierBit: part(2.65),
+  pipelinedLoop: part(139, 2.52),
+  carriedBit: part(0.362),
+  barrier: part(536, 2.21),
+  barrierBit: part(2.47),
   /** What releases before 17 add for each of those bits in an NDRange kernel. */
-  earlyLiveBit: part(2.85),
+  earlyLiveBit: part(3.08),
 
   ramBlock: part(0, 1),
-  ramPort: part(46.9),
-  ramPortByte: part(4.57),
+  ramPort: part(46.7),
+  ramPortByte: part(4.47),
   /** A table lookup, which never waits and needs no write path. */
   romPort: part(10),
   /** One byte of a port's width, in a memory whose accesses take turns. */
-  arbiterByte: part(5.98),
+  arbiterByte: part(5.94),
   /** What releases before 17 add for a byte of a private array's ports, and on top of that in an NDRange kernel. */
-  earlyPrivateByte: part(35.8),
-  earlyItemByte: part(24.3, 0.435),
+  earlyPrivateByte: part(39.3),
+  earlyItemByte: part(21.3, 0.456),
 
   /** The logic of these units, the realigner, the cache and the write-ack is for a memory with 64-byte words. */
   burstLoad: part(207),
-  burstStore: part(250),
-  streamingUnit: part(288),
+  burstStore: part(254),
+  streamingUnit: part(280),
   /** A unit with no buffers. */
-  scalarUnit: part(571),
-  atomicUnit: part(619, 1.84),
-  realigner: part(451, 6.23),
-  loadCache: part(504, 3.4),
-  writeAck: part(92.5, 1.04),
+  scalarUnit: part(548),
+  atomicUnit: part(627, 1.83),
+  realigner: part(486, 6.8),
+  loadCache: part(509, 3.47),
+  writeAck: part(93.8, 1.06),
   /** One used byte of a unit's width. */
-  unitByte: part(6.7),
-  realignerByte: part(7.69),
+  unitByte: part(6.58),
+  realignerByte: part(7.75),
   /** A unit's data FIFOs, for each RAM block of their width. From release 20 a store keeps them in MLABs. */
   loadFifo: part(0, 1.1),
-  storeFifo: part(0, 0.901),
-  streamFifo: part(0, 0.403),
-  mlabFifo: part(17.5),
+  storeFifo: part(0, 0.89),
+  streamFifo: part(0, 0.409),
+  mlabFifo: part(17.6),
   /** The counters that `-profile` adds to a unit. */
-  profileCounters: part(221),
+  profileCounters: part(222),
   /** The unit that fills the constant cache, and one port with its copy of the cache. */
   constantCache: part(1500, 10),
-  constantPort: part(415, 13.7),
+  constantPort: part(472, 13.3),
 
   /** Stratix 10 has registers in its routing, and pipelines its DSP blocks and units more deeply for them. */
-  hyperRegisterBit: part(0.0972),
-  hyperDsp: part(33.5),
-  hyperUnit: part(999, 3.06),
-  hyperUnitByte: part(9.45, 0.047),
-  hyperRealignerByte: part(19.7, 0.0732),
+  hyperRegisterBit: part(0.0971),
+  hyperDsp: part(33.6),
+  hyperUnit: part(998, 3.11),
+  hyperUnitByte: part(9.49, 0.0471),
+  hyperRealignerByte: part(19.6, 0.0726),
 
   /** The rings to one bank of 64-byte words: half the vendor's estimate for two banks, less its two ports. */
   interconnectBank: part(2130, 24),
   /** A unit's share of the arbiters and the return path between kernels and memory banks. */
-  interconnectPort: part(1140, 10.7),
+  interconnectPort: part(1160, 10.7),
   /** In the Pro edition: Quartus's kernel system less its kernels, over 8 Arria 10 designs with 3 to 72 ports. */
   proInterconnectPort: part(400),
 } satisfies Record<string, Area>;

@@ -38,6 +38,12 @@ kernel void chosen(IN(int) a, IN(int) b, IN(int) c, IN(int) d, OUT(int) y, OUT(i
 
 kernel void product(IN(int2) x, OUT(int) y) { y[ID] = x[ID].x * x[ID].y; }
 kernel void scale(IN(uchar) x, OUT(int) y) { y[ID] = 66 * x[ID]; }
+kernel void scale_many(IN(uchar16) x, OUT(int) y) {
+  int sum = 0;
+#pragma unroll
+  for (int i = 0; i < 200; i++) sum ^= 77 * ((global const uchar *)x)[256 * ID + i] >> (i & 7);
+  y[ID] = sum;
+}
 kernel void quotient(IN(uint2) x, OUT(uint) y) { y[ID] = x[ID].x / x[ID].y; }
 #define SUM(name, pragma)                                         \
   kernel void name(IN(float) x, OUT(float) y, int n) {            \
