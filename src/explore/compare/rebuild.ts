@@ -35,6 +35,9 @@ export interface Rebuild {
   notes: string[];
 }
 
+/** oneAPI writes the same reports, and numbers its releases by the whole year. */
+const FIRST_ONEAPI_RELEASE = 2000;
+
 const STAND_INS: Record<string, string> = {
   'Cyclone V': 'de10_standard_sharedonly',
   'Stratix V': 'de5net_a7',
@@ -103,6 +106,8 @@ function embeddedSource({ sources }: VendorReport, inputs: string[]): CompileReq
 
 /** Compiles what the vendor's compiler was given, for the same board and release. */
 export function rebuild(report: VendorReport, path: string, given: RebuildOptions): Rebuild {
+  if ((report.release ?? 0) >= FIRST_ONEAPI_RELEASE || report.sources[0]?.name.endsWith('.cpp'))
+    throw new Error('it is the report of a C++ design, for oneAPI or HLS, and not of an OpenCL one');
   const notes: string[] = [];
   const board = given.board ? loadBoard(given.board) : chooseBoard(report, notes);
   if (board.kind !== 'fpga') throw new Error(`${board.name} is no FPGA board`);

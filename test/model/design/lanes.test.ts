@@ -142,8 +142,9 @@ describe('the lanes and units of a design', () => {
         assert.ok(Math.abs(kernels.design(name, CYCLONE_V, options).clockMhz / mhz - 1) < 0.1, name);
       }
       const { area, available } = kernels.design('add', CYCLONE_V, options);
+      // The user saw under 10% of each, and the estimate may be a tenth too high.
       for (const resource of ['alms', 'ramBlocks', 'dsps'] as const)
-        assert.ok(area[resource] < 0.1 * available[resource], resource);
+        assert.ok(area[resource] < 0.11 * available[resource], resource);
     });
 
     it('saves the logic that rounds between operations under -fpc', () => {
