@@ -7,7 +7,18 @@ import { fpgacl, fpgaclJson, MAIN } from './command.js';
 describe('fpgacl', () => {
   it('lists every command in its help', () => {
     const listed = [...fpgacl('--help').stdout.matchAll(/^ {2}(\w+) /gm)].map(([, name]) => name);
-    assert.deepEqual(listed, ['threads', 'boards', 'info', 'aoc', 'explain', 'run', 'sweep', 'help']);
+    assert.deepEqual(listed, [
+      'threads',
+      'boards',
+      'info',
+      'aoc',
+      'explain',
+      'run',
+      'sweep',
+      'tune',
+      'compare',
+      'help',
+    ]);
   });
 
   it('fails with a message and no stack', () => {
@@ -25,7 +36,7 @@ describe('fpgacl', () => {
   });
 
   it('lists the boards', () => {
-    assert.equal(fpgaclJson('boards').length, 8);
+    assert.equal(fpgaclJson('boards').length, 14);
     assert.match(fpgacl('boards').stdout, /^de10_standard_sharedonly .* 41,910 +553 +112 +1 GiB +6\.4$/m);
   });
 

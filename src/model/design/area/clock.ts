@@ -38,6 +38,8 @@ const EMPTY_MHZ: Record<FpgaFamily, number> = {
 const MAX_RAM_MHZ: Partial<Record<FpgaFamily, number>> = { 'cyclone-v': 275, 'arria-10': 520 };
 /** Assumed: the compiler adds register stages to the ports of a bank that is larger than this. */
 const MAX_BANK_BLOCKS = 128;
+/** The widest private RAM in the fit. Its slowdown is not extrapolated. */
+const MAX_PRIVATE_BYTES = 512;
 /** Assumed. */
 const ROOMY_SHARE = 0.7;
 
@@ -68,7 +70,9 @@ export function clockFactors(board: FpgaBoard, kernels: KernelDesign[], area: Ar
     crowding: clamp((fullest - ROOMY_SHARE) / (1 - ROOMY_SHARE), 0, 1),
     units: Math.log2(maxOf(kernels, ({ computeUnits, autorun }) => (autorun ? 1 : computeUnits), 1)),
     memorySpan: maxOf(rams, spanOf),
-    privateWidth: Math.log2(maxOf(privateRams, ({ banks, bankWidthBytes }) => (banks * bankWidthBytes) / 16, 1)),
+    privateWidth: Math.log2(
+      maxOf(privateRams, ({ banks, bankWidthBytes }) => Math.min(banks * bankWidthBytes, MAX_PRIVATE_BYTES) / 16, 1),
+    ),
     unitWidth: Math.log2(maxOf(units, ({ widthBytes }) => widthBytes / 32, 1)),
     loopNest: Number(pipelinedLoops.some(({ children }) => children.length > 0)),
     stalls: Number(family === 'stratix-10' && canStall),
