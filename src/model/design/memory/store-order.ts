@@ -1,4 +1,5 @@
 import { type Access, conflicts } from '../../../compiler/analysis/accesses.js';
+import { accessSize } from '../../../compiler/ir/layout.js';
 import type { Instruction } from '../../../compiler/ir/types.js';
 import { groupBy } from '../../../support/collections.js';
 import type { KernelContext } from '../context.js';
@@ -25,9 +26,14 @@ export function findStoreOrder({ graph, rules, ports }: KernelContext): Map<Inst
   for (const together of groupBy(stores, ({ leader }) => graph.regions[leader.index]).values()) {
     const isGuarded = ({ leader }: Access): boolean =>
       graph.guardsOf(leader.block).some((guard) => graph.regions[guard.index] === graph.regions[leader.index]);
-    const collides = (store: Access): boolean => together.some((other) => other !== store && mayOverlap(store, other));
+    // A merged unit collides with itself when several of its stores are to one place.
+    const collides = (store: Access): boolean =>
+      (store.instructions.length > 1 && store.bytes === accessSize(store.leader.operands[1].type)) ||
+      together.some((other) => other !== store && mayOverlap(store, other));
     // The oldest releases order all the guarded stores to a buffer, as soon as any two of them collide.
-    const tangled = new Set<Access>(rules.separatesGuardedStores ? [] : together.filter(isGuarded).filter(collides));
+    const guarded = rules.separatesGuardedStores ? [] : together.filter(isGuarded);
+    const colliding = guarded.filter(collides);
+    const tangled = new Set<Access>(guarded.filter((store) => colliding.some((other) => conflicts(store, other))));
     for (const [position, store] of together.entries()) {
       const mustFollow = (earlier: Access): boolean =>
         mayOverlap(earlier, store) || (tangled.has(earlier) && tangled.has(store) && conflicts(earlier, store));

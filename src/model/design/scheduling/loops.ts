@@ -21,6 +21,8 @@ export interface LoopInputs {
   planned: Schedule;
 }
 
+/** The vendor builds PipeCNN, which asks for an II of 1 across a bare store and load of one RAM. */
+const MAX_TRUSTED_RAM_II = 2;
 const NO_PRAGMAS: Attributes = new Map();
 
 function pragmasOf({ header }: Pick<BlockLoop, 'header'>): Attributes {
@@ -188,10 +190,16 @@ function canOvertake({ rules }: KernelContext, design: LoopDesign): boolean {
   return !(rules.keepsLeafOrder && isLeaf && design.maxInterleaving === 1);
 }
 
-function obeyIi({ log }: KernelContext, design: LoopDesign, asked: number, least: number): void {
+function obeyIi({ log, options }: KernelContext, design: LoopDesign, asked: number, least: number): void {
   if (asked < least) {
-    const cause = design.limit?.description ?? 'an II is at least 1';
-    log.error(design.location, `#pragma ii ${asked} cannot be met: the least II is ${least}, because ${cause}`);
+    const cause = `the least II is ${least}, because ${design.limit?.description ?? 'an II is at least 1'}`;
+    if (asked > 0 && design.limit?.kind === 'on-chip-memory' && least <= MAX_TRUSTED_RAM_II) {
+      log.warn(design.location, `#pragma ii ${asked} is taken on trust: without it ${cause}`);
+      Object.assign(design, { ii: asked, limit: undefined });
+      return;
+    }
+    // The vendor's emulator schedules nothing, and so refuses no II.
+    log[options.ignoreFit ? 'warn' : 'error'](design.location, `#pragma ii ${asked} cannot be met: ${cause}`);
   }
   if (asked >= least) design.reportedIi = undefined;
   raise(design, asked, pragmaLimit(design, `#pragma ii asks for ${asked}`));
