@@ -5,6 +5,7 @@ import { CompileError } from '../compile-error.js';
 import { AnnotationEncoder } from '../dialect/annotation.js';
 import { rewriteApInts } from '../dialect/ap-int.js';
 import { rewriteAttributes } from '../dialect/attributes.js';
+import { defineCMath } from '../dialect/c-math.js';
 import { rewriteChannels } from '../dialect/channels.js';
 import { rewriteFunctionVariables } from '../dialect/function-variables.js';
 import { narrowLongLong } from '../dialect/long-long.js';
@@ -95,7 +96,7 @@ export function translateWithoutTables(
 function toIr(preprocessed: ByteText, options: BuildOptions, log: BuildLog): string {
   const encoder = new AnnotationEncoder(preprocessed);
   const written = rewriteFunctionVariables(
-    rewritePipes(rewriteApInts(narrowLongLong(readPreprocessed(preprocessed, log.userLines)))),
+    rewritePipes(rewriteApInts(defineCMath(narrowLongLong(readPreprocessed(preprocessed, log.userLines))))),
   );
   const tokens = rewriteChannels(rewritePragmas(rewriteAttributes(written, encoder, log), encoder, log), encoder);
   const { ir, messages } = runForIr({

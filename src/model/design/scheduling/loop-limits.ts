@@ -30,7 +30,10 @@ export function explainRecurrence(
   const steps = (slow.length > 0 ? slow : cycle.filter(({ latency }) => latency > 0)).map(({ to }) => to);
   const through = listSteps(steps.map((step) => latencies.describe(step)));
   const locations = linesOf(steps);
-  const memory = cycle.find((edge) => edge.memory && edge.distance > 0 && edge.latency >= 1)?.memory;
+  const onlyAccesses = steps.length > 1 && steps.every(({ op }) => op === 'load' || op === 'store');
+  const memory = cycle.find(
+    (edge) => edge.memory && ((edge.distance > 0 && edge.latency >= 1) || onlyAccesses),
+  )?.memory;
   if (memory) {
     const [written, read] = [memory.from, memory.to].map(({ roots }) => roots[0]?.name ?? 'a pointer');
     const promise = 'If no iteration reads what a recent one wrote, say so with #pragma ivdep.';
