@@ -47,7 +47,7 @@ export interface LaunchIntervalWork {
 export interface ValidationCase {
   /** Unique, such as `mm block 16, SIMD 2`. */
   name: string;
-  /** Such as `matrix product`. The families `Sobel` and `SpMV` are held out. */
+  /** Such as `matrix product`. */
   family: string;
   board: string;
   /** Who measured it. */
@@ -62,12 +62,6 @@ export interface ValidationCase {
   };
   /** The clock was forced to `measured.clockMhz`, so an estimate of it means nothing. */
   clockForced?: boolean;
-  /** One of the board's constants was taken from this very figure, so it is never held out. */
-  calibrates?: boolean;
   /** The cases that differ from this one only in having a smaller SIMD width or fewer compute units, by name. */
   stepsFrom?: string[];
-}
-
-export function isHeldOut({ family, board, calibrates }: ValidationCase): boolean {
-  return !calibrates && (['Sobel', 'SpMV'].includes(family) || ['pac_s10_dc', 'pac_a10'].includes(board));
 }

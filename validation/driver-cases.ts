@@ -36,7 +36,6 @@ export const driverCases: ValidationCase[] = [
       credit,
       work: { kind: 'transfer' as const, direction, bytes },
       measured: { ns: (bytes * 1000) / rates[index] },
-      calibrates: true,
     })),
   ),
   ...LAUNCH_INTERVALS.map(([board, credit, ns]) => ({
@@ -46,6 +45,5 @@ export const driverCases: ValidationCase[] = [
     credit,
     work: { kind: 'launch-interval' as const },
     measured: { ns },
-    calibrates: true,
   })),
 ];

@@ -1,19 +1,17 @@
-import { type Prediction, splitBySet } from './score.js';
+import type { Prediction } from './score.js';
 
 const SIDE = 340;
-const MARGIN = { left: 64, right: 28, top: 36, bottom: 78 };
+const MARGIN = { left: 64, right: 28, top: 36, bottom: 50 };
 const PANEL_WIDTH = MARGIN.left + SIDE + MARGIN.right;
 const DECADES = ['10 µs', '100 µs', '1 ms', '10 ms', '100 ms', '1 s', '10 s'];
-const COLOURS = { fitted: '#2166ac', 'held out': '#d6600f' };
 
 /** The distance along either axis, both of which start at 10 µs. */
 function along(ns: number): number {
   return (SIDE * (Math.log10(ns) - 4)) / (DECADES.length - 1);
 }
 
-function mark(set: keyof typeof COLOURS, x: number, y: number): string {
-  const shape = set === 'fitted' ? 'circle r="3.2"' : 'path d="M0-4.2L4.2 0L0 4.2L-4.2 0z"';
-  return `<${shape} transform="translate(${x.toFixed(1)} ${y.toFixed(1)})" fill="${COLOURS[set]}" fill-opacity=".6"/>`;
+function mark(x: number, y: number): string {
+  return `<circle r="3.2" cx="${x.toFixed(1)}" cy="${y.toFixed(1)}" fill="#2166ac" fill-opacity=".6"/>`;
 }
 
 function panel(title: string, predictions: Prediction[], key: 'pinnedNs' | 'estimatedNs', position: number): string {
@@ -25,10 +23,8 @@ function panel(title: string, predictions: Prediction[], key: 'pinnedNs' | 'esti
       `<text x="-6" y="-${at}" dy="4" text-anchor="end">${label}</text>`,
     ];
   });
-  const marks = Object.entries(splitBySet(predictions)).flatMap(([set, points]) =>
-    points.flatMap(({ [key]: ns, case: { measured } }) =>
-      ns === undefined ? [] : mark(set as keyof typeof COLOURS, along(measured.ns), -along(ns)),
-    ),
+  const marks = predictions.flatMap(({ [key]: ns, case: { measured } }) =>
+    ns === undefined ? [] : mark(along(measured.ns), -along(ns)),
   );
   return [
     `<g transform="translate(${position * PANEL_WIDTH + MARGIN.left} ${MARGIN.top + SIDE})">`,
@@ -45,17 +41,12 @@ function panel(title: string, predictions: Prediction[], key: 'pinnedNs' | 'esti
 /** Predicted against measured time on logarithmic axes, as SVG. */
 export function plot(predictions: Prediction[]): string {
   const [width, height] = [2 * PANEL_WIDTH, MARGIN.top + SIDE + MARGIN.bottom];
-  const legend = (['fitted', 'held out'] as const).map((set, index) => {
-    const x = width / 2 - 50 + index * 80;
-    return `${mark(set, x, height - 18)}<text x="${x + 10}" y="${height - 14}">${set}</text>`;
-  });
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" font-family="sans-serif" font-size="11">`,
     '<title>Predicted against measured time</title>',
     `<rect width="${width}" height="${height}" fill="#fff"/>`,
     panel('Clock pinned', predictions, 'pinnedNs', 0),
     panel('Clock estimated', predictions, 'estimatedNs', 1),
-    ...legend,
     '</svg>\n',
   ].join('\n');
 }

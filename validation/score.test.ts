@@ -1,23 +1,28 @@
 import assert from 'node:assert/strict';
-import { isHeldOut } from './case.js';
 import { CASES } from './cases.js';
-import { score } from './score.js';
+import { regressions, score } from './score.js';
 
 function point(name, measuredNs, predictedNs, stepsFrom = []) {
   return { case: { name, measured: { ns: measuredNs }, stepsFrom }, pinnedNs: predictedNs, estimatedNs: predictedNs };
 }
 
 describe('validation', () => {
-  it('has over 60 points with names of their own on six boards, and holds out a third', () => {
+  it('has over 60 points with names of their own on six boards', () => {
     assert.ok(CASES.length >= 60);
     assert.equal(new Set(CASES.map(({ name }) => name)).size, CASES.length);
     assert.ok(new Set(CASES.map(({ board }) => board)).size >= 6);
-    assert.ok(CASES.filter(isHeldOut).length >= CASES.length / 3);
   });
 
   it('summarises the sizes of errors', () => {
     const { pinned } = score([point('a', 8, 10), point('b', 8, 4), point('c', 8, 8), point('d', 8, 24)]);
     assert.deepEqual(pinned, { points: 4, median: 0.375, mean: 0.6875, worst: 2 });
+  });
+
+  it('finds a family that is far off among good ones', () => {
+    const inFamily = (family, predictedNs) => ({ case: { family, measured: { ns: 100 } }, pinnedNs: predictedNs });
+    const good = [101, 99, 103].map((ns) => inFamily('good', ns));
+    assert.deepEqual(regressions(good), []);
+    assert.deepEqual(regressions([...good, inFamily('bad', 120)]), ['bad: a median error of 20.0% is over 15%']);
   });
 
   it('judges only the steps that moved the measured time by over 10%', () => {

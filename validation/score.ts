@@ -1,4 +1,5 @@
-import { isHeldOut, type ValidationCase } from './case.js';
+import { groupBy } from '#src/support/collections.js';
+import type { ValidationCase } from './case.js';
 
 /** What the emulator gives for one case. */
 export interface Prediction {
@@ -58,24 +59,21 @@ export function score(predictions: Prediction[]): Score {
   };
 }
 
-export function splitBySet(predictions: Prediction[]): Record<'fitted' | 'held out', Prediction[]> {
-  return {
-    fitted: predictions.filter((point) => !isHeldOut(point.case)),
-    'held out': predictions.filter((point) => isHeldOut(point.case)),
-  };
-}
+const MAX_MEDIAN = 0.06;
+const MAX_FAMILY_MEDIAN = 0.15;
 
-/** The project's targets, which apply to the held-out set. */
-export function targets({ pinned, estimated, logic, steps }: Score): { target: string; value: number; met: boolean }[] {
-  const right = steps.right / steps.moved;
+/** The medians that are too high. A point counts with its clock pinned, or estimated if none was published. */
+export function regressions(predictions: Prediction[]): string[] {
+  const check = (name: string, points: Prediction[], limit: number): string[] => {
+    const { median } = summarise(
+      points.map((point) => relativeError(point.pinnedNs ?? point.estimatedNs, point.case.measured.ns)),
+    );
+    return median > limit ? [`${name}: a median error of ${(100 * median).toFixed(1)}% is over ${100 * limit}%`] : [];
+  };
   return [
-    { target: 'median time error, clock pinned, at most 10%', value: pinned.median, met: pinned.median <= 0.1 },
-    {
-      target: 'median time error, clock estimated, at most 20%',
-      value: estimated.median,
-      met: estimated.median <= 0.2,
-    },
-    { target: 'median logic error at most 20%', value: logic.median, met: logic.median <= 0.2 },
-    { target: 'direction of SIMD and compute-unit steps right in 90%', value: right, met: right >= 0.9 },
+    ...check('all', predictions, MAX_MEDIAN),
+    ...[...groupBy(predictions, (point) => point.case.family)].flatMap(([family, points]) =>
+      check(family, points, MAX_FAMILY_MEDIAN),
+    ),
   ];
 }

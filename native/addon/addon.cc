@@ -96,7 +96,7 @@ MemorySpec readMemory(const Fields& f) {
           f.count("stripeWords", 1),      f.flag("interleaved"),       f.flag("sharesPaths"),
           f.count("pendingReadWords", 1), f.count("writeQueueWords"),  f.count("bridgeReadWords"),
           f.count("bridgeWriteWords"),    f.count("tokenRequests"),    f.large("readCycles"),
-          f.large("writeAckCycles"),      f.large("tokenCycles"),      readDram(f["dram"])};
+          f.large("writeAckCycles"),      readDram(f["dram"])};
 }
 
 BufferSpec readBuffer(const Fields& f) {

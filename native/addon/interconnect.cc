@@ -121,6 +121,7 @@ void Bank::read(const Request& request) {
     if (atomics_.size() == kTrackedAtomics) atomics_.pop();
     atomics_.push({burst.first, answered});
   }
+  // The controller puts its answers back in order.
   const Picoseconds first = std::max(answered, returnFreeAt_);
   const Picoseconds each = std::max(service.word, spec_.period);
   returnFreeAt_ = first + burst.words * spec_.period;
@@ -159,14 +160,14 @@ void Ring::step() {
   if (next != this || (granted_ >= spec_.memory.tokenRequests && waiting_.size() > 1)) {
     waiting_.pop();
     granted_ = 0;
-    if (!waiting_.empty()) freeAt_ += spec_.memory.tokenCycles;
     if (next) next->join(port);
   }
   port.granted(burst, port.freeAt_);
   if (!waiting_.empty()) clock_.wake(*this, freeAt_);
 }
 
-Interconnect::Interconnect(const Spec& spec, Clock& clock, Meter& meter) : spec_(spec.memory) {
+Interconnect::Interconnect(const Spec& spec, Clock& clock, Meter& meter)
+    : spec_(spec.memory), stripeWords_(spec_.stripeWords), bankCount_(spec_.banks) {
   for (size_t bank = 0; bank < spec_.banks; bank++) {
     banks_.emplace_back(spec, clock, meter, bank);
     if (bank == 0 || !spec_.interleaved) readRings_.emplace_back(*this, spec, clock);
@@ -187,12 +188,12 @@ Ring& Interconnect::ringOf(Access access, Word word) {
 
 size_t Interconnect::bankIndex(Word word) const {
   const size_t chosen = word >> kBankShift;
-  return (chosen > 0 ? chosen - 1 : word / spec_.stripeWords) % spec_.banks;
+  return (chosen > 0 ? chosen - 1 : word / stripeWords_) % bankCount_;
 }
 
 uint64_t Interconnect::withinBank(Word word) const {
   if (word >> kBankShift) return word & ((Word{1} << kBankShift) - 1);
-  return word / spec_.stripeWords / spec_.banks * spec_.stripeWords + word % spec_.stripeWords;
+  return word / stripeWords_ / bankCount_ * spec_.stripeWords + word % stripeWords_;
 }
 
 Reorder& Interconnect::reorderForNewPort() {

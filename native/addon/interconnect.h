@@ -148,6 +148,7 @@ class Interconnect {
   size_t bankIndex(Word word) const;
 
   const MemorySpec& spec_;
+  const Divisor stripeWords_, bankCount_;
   std::deque<Bank> banks_;
   std::deque<Ring> readRings_, writeRings_;
   std::deque<Reorder> reorders_;

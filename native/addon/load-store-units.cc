@@ -115,7 +115,7 @@ class PrefetchUnit : public LoadStoreUnit {
     }
     head_ = last;
     for (;;) {
-      const uint32_t words = memory_.burstWords - end_ % memory_.burstWords;
+      const uint32_t words = memory_.burstWords - static_cast<uint32_t>(end_ % burstWords_);
       if (end_ > last && end_ + words > last + spec_.queueWords) break;
       this->request(end_, words, request.weight);
       end_ += words;
@@ -208,6 +208,7 @@ LoadStoreUnit::LoadStoreUnit(UnitContext& context, size_t index, const Part& sta
       clock_(context.clock),
       meter_(context.meter),
       index_(index),
+      burstWords_(memory_.burstWords),
       stage_(stage) {}
 
 void LoadStoreUnit::accept(uint64_t thread, const Request& request) {

@@ -23,11 +23,11 @@ struct Request {
 class Cache {
  public:
   // The tags are cleared one a cycle when the kernel starts, and until then every look-up misses.
-  explicit Cache(uint32_t lines) : tags_(lines, UINT64_MAX) {}
+  explicit Cache(uint32_t lines) : tags_(lines, UINT64_MAX), lines_(lines) {}
 
   bool hits(Word word, Cycle now) {
     if (now < static_cast<Cycle>(tags_.size())) return false;
-    Word& tag = tags_[word % tags_.size()];
+    Word& tag = tags_[word % lines_];
     const bool isHit = tag == word;
     tag = word;
     return isHit;
@@ -35,6 +35,7 @@ class Cache {
 
  private:
   std::vector<Word> tags_;
+  Divisor lines_;
 };
 
 struct UnitContext {
@@ -70,13 +71,14 @@ class LoadStoreUnit : public Part, protected Port {
   void answer(Cycle at);
   void arrives(Cycle at) override { answer(at + memory_.readCycles); }
   void granted(const Burst&, Cycle) override {}
-  bool startsBurst(Word word) const { return word % memory_.burstWords == 0; }
+  bool startsBurst(Word word) const { return word % burstWords_ == 0; }
 
   const UnitSpec& spec_;
   const MemorySpec& memory_;
   Clock& clock_;
   Meter& meter_;
   const size_t index_;
+  const Divisor burstWords_;
   Cycle busyUntil_ = 0;
 
  private:

@@ -18,7 +18,7 @@ struct MemorySpec {
   uint32_t banks, wordShift, burstWords, stripeWords;
   bool interleaved, sharesPaths;
   uint32_t pendingReadWords, writeQueueWords, bridgeReadWords, bridgeWriteWords, tokenRequests;
-  Cycle readCycles, writeAckCycles, tokenCycles;
+  Cycle readCycles, writeAckCycles;
   DramSpec dram;
 };
 

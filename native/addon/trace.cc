@@ -22,7 +22,8 @@ Trace::Trace(const Spec& spec) : spec_(spec), levels_(spec.levels.size()), recor
   // Work-items must replay the same iterations as their neighbours, so extras are used only if nothing is missing.
   keepsExtras_ = isComplete;
   for (size_t index = 0; index < sorted.size(); index++) {
-    addWindow(spec.windows[index], keepsExtras_ ? sorted[index] : sort(spec.windows[index], isComplete));
+    if (!keepsExtras_ && sorted[index].hasExtras) sorted[index] = sort(spec.windows[index], isComplete);
+    addWindow(spec.windows[index], sorted[index]);
   }
   weighGroups();
 }
@@ -37,6 +38,7 @@ Trace::Sorted Trace::sort(const WindowSpec& window, bool& isComplete) const {
       if (level >= levels_ || spec_.levels[level].recordWords < kHeadWords) throw std::invalid_argument("bad record");
       at += spec_.levels[level].recordWords;
       if (at > window.wordCount) throw std::invalid_argument("a record is cut short");
+      sorted.hasExtras |= level != record[kLevelField];
       const bool isWanted = record[kItemField] < window.items && (keepsExtras_ || level == record[kLevelField]);
       if (isWanted) visit(record[kItemField] * levels_ + level, record);
     }

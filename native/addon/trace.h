@@ -40,7 +40,9 @@ class Trace {
   Iterations iterationsOf(size_t bundle, size_t level) const { return iterations_[bundle * levels_ + level]; }
 
   const Record* lanesOf(Iterations iterations, uint64_t position) const {
-    return iterations.count == 0 ? absent() : &records_[iterations.first + position % iterations.count * spec_.lanes];
+    if (iterations.count == 0) return absent();
+    if (position >= iterations.count) position %= iterations.count;
+    return &records_[iterations.first + position * spec_.lanes];
   }
 
   const Record* absent() const { return records_.data(); }
@@ -50,6 +52,7 @@ class Trace {
   struct Sorted {
     std::vector<uint32_t> starts;
     std::vector<Record> records;
+    bool hasExtras = false;
   };
 
   Sorted sort(const WindowSpec& window, bool& isComplete) const;

@@ -28,6 +28,18 @@ const used = count(1e9, 0);
 const kind = oneOf(['fpga', 'gpu']);
 
 const RESOURCES = ['alms', 'registers', 'ramBlocks', 'dsps'] as const;
+const DRAM_TIMES = [
+  'tRCD',
+  'tRP',
+  'tRAS',
+  'tWR',
+  'tRRD',
+  'tFAW',
+  'tRFC',
+  'controllerNs',
+  'requestNs',
+  'partialWriteNs',
+];
 
 const transfer = members({
   fixedNs: ns,
@@ -64,6 +76,13 @@ const common = {
     openRows: count(1024),
     rowMissNs: ns,
     turnaroundNs: ns,
+    dram: optional(
+      members({
+        ...Object.fromEntries(DRAM_TIMES.map((name) => [name, numberFrom(0, 1e6)])),
+        bridgeWords: count(4096),
+        tREFI: numberFrom(100, 1e9),
+      }),
+    ),
   }),
   link: members({
     description: text,

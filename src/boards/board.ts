@@ -26,6 +26,8 @@ export interface DramTimings {
   requestNs: number;
   /** The same after a write of part of one word, for a controller that must read the word first. */
   partialWriteNs: number;
+  /** In words: the reads that the bridge to the controller holds. Writes cannot overtake them. */
+  bridgeWords: number;
 }
 
 /** Global memory. A bank is what the vendor calls one: a set of DRAM chips with its own controller. */
@@ -45,7 +47,7 @@ export interface BoardMemory {
   interleaveBytes: number;
   /** Interleaved bursts share one path in order, so that a burst that waits for its bank holds up the rest. */
   blockingInterconnect: boolean;
-  /** From a load's request to its data, in kernel cycles. */
+  /** From a load's request to its data, in kernel cycles. An FPGA's compiler sizes its load units for it. */
   latencyCycles: number;
   /** Buffers live in the host's own memory, as on an SoC. Bank flags mean nothing there. */
   sharedWithHost: boolean;

@@ -1,5 +1,6 @@
 import type { CommandRecord } from '../runtime/observer.js';
 import { breakdownOf } from './breakdown.js';
+import { assumedFigures } from './explain/assumptions.js';
 import { summariseAttributes, withRange } from './explain/attributes.js';
 import {
   publicArea,
@@ -72,6 +73,7 @@ export function explainCommand(command: CommandRecord): Explanation {
       .flatMap(({ id, ns, description }) => (ns === 0 ? [] : { id, ns, description }))
       .sort((a, b) => b.ns - a.ns),
     bottleneck: { id: bottleneck.id, description: bottleneck.description },
+    assumptions: assumedFigures(command.queue.device.board, causes, durationNs, command.host?.direction),
     delays: delaysOf(command),
     operations: publicOperations(breakdown?.operations ?? NO_OPERATIONS),
     ...(kernel && { clockMhz: kernel.clockMhz, workItems: kernel.workItems, groups: kernel.groups }),

@@ -252,6 +252,8 @@ export interface Explanation {
   causes: TimeCause[];
   /** What sets the pace, and so what to change first. */
   bottleneck: Omit<TimeCause, 'ns'>;
+  /** The board's assumed figures that the duration leans on, each with its note. */
+  assumptions: string[];
   /** What came before: these sum to START less QUEUED. */
   delays: TimeCause<DelayId>[];
   /** What the hardware really did. A multiply-add counts as two, and work that SIMD lanes share counts once. */

@@ -63,7 +63,6 @@ const randomUpdates: ValidationCase = {
   },
   // Only the rate was published: 92.3 million updates a second.
   measured: { ns: (2 * UPDATES) / 0.0923, clockMhz: 217.67 },
-  calibrates: true,
 };
 
 /** Intel's vector add example, whose clock was not published. */

@@ -1,4 +1,5 @@
 import type { Resources } from '../board.js';
+import { controllerSources, DDR4_TIMINGS } from './dram.js';
 
 export const MIB = 2 ** 20;
 export const GIB = 2 ** 30;
@@ -18,6 +19,7 @@ export const DIMM = {
   openRows: 8,
   rowMissNs: 4.6,
   turnaroundNs: 5,
+  dram: DDR4_TIMINGS,
 };
 
 /** Programmed I/O, a word at a time: writes are posted, while each read waits for its answer. */
@@ -36,6 +38,8 @@ export const PCIE_SOURCES = {
   'memory.writeEfficiency': 'Fitted to a copy between two banks of the 385A (FPGAMemBench)',
   'memory.rowBytes': 'Assumed: eight x8 chips with 1 KiB pages',
   'memory.openRows': 'Assumed: the eight banks of a DDR3 chip',
+  'memory.dram': 'Assumed: the usual JEDEC speed bin for this kind of DRAM',
+  ...controllerSources('Assumed: the DE5-Net’s latency, with queues that are fitted to streams on the 385A'),
   'memory.rowMissNs': 'Fitted to random updates on the 385A (github.com/pc2/HPCC_FPGA)',
   'memory.blockingInterconnect':
     'Fitted: interleaved streams hold each other up on the 385A (FPGAMemBench), and not on the 520N',

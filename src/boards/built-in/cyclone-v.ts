@@ -1,5 +1,6 @@
 import type { FpgaBoard } from '../board.js';
 import { DIMM, GIB, SUBMIT_SOURCE } from './common.js';
+import { DDR3_1600_TIMINGS } from './dram.js';
 
 const BOARDTEST = 'the Cyclone V SoC boardtest log in github.com/thinkoco/c5soc_opencl_rte';
 const DE1_SPEC = 'board_spec.xml in github.com/LeRatonLaveurSolitaire/A4-TP2_CPU_FPGA_OpenCL';
@@ -34,6 +35,7 @@ export const de10Standard: FpgaBoard = {
     openRows: 8,
     rowMissNs: DIMM.rowMissNs,
     turnaroundNs: DIMM.turnaroundNs,
+    dram: DDR3_1600_TIMINGS,
   },
   link: {
     description: 'memory shared with the ARM cores',
@@ -57,6 +59,7 @@ export const de10Standard: FpgaBoard = {
     'memory.writeEfficiency': `Fitted to 2,400 MB/s in ${BOARDTEST}`,
     'memory.rowBytes': 'Assumed: two x16 DDR3 chips with 2 KiB pages',
     'memory.openRows': 'Assumed: the eight banks of a DDR3 chip',
+    'memory.dram': 'Assumed, as on the DE5-Net',
     'memory.rowMissNs': 'Assumed, as on the 385A',
     'memory.turnaroundNs': 'Assumed, as on the 385A',
     link: `Fitted to the transfers up to 8 MiB in ${BOARDTEST}`,

@@ -10,6 +10,7 @@ import {
   UNALIGNED_READ,
   UNALIGNED_WRITE,
 } from './common.js';
+import { controllerSources, HBM2_TIMINGS, STRATIX_10_DDR4_TIMINGS } from './dram.js';
 
 const STRATIX_10 = {
   kind: 'fpga',
@@ -27,13 +28,19 @@ const STRATIX_10 = {
     blockingInterconnect: false,
     readEfficiency: 0.91,
     writeEfficiency: 0.85,
+    dram: STRATIX_10_DDR4_TIMINGS,
   },
   driver: { callNs: CALL_NS, submitNs: 7450, launchNs: 14_900, reprogramNs: 3e9 },
 } as const;
 
 const PAC_REPORTS = 'aoc 2022.2 reports for the D5005 in github.com/mtzguido/eci35_hetprog';
 const FROM_520N = 'Fitted to STREAM on the 520N (github.com/pc2/HPCC_FPGA)';
-const SOURCES = { ...PCIE_SOURCES, 'memory.readEfficiency': FROM_520N, 'memory.writeEfficiency': FROM_520N };
+const SOURCES = {
+  ...PCIE_SOURCES,
+  ...controllerSources('Assumed, as on the Stratix 10 GX kit'),
+  'memory.readEfficiency': FROM_520N,
+  'memory.writeEfficiency': FROM_520N,
+};
 
 export const pacD5005: FpgaBoard = {
   ...STRATIX_10,
@@ -128,6 +135,8 @@ const KIT_SOURCES = {
   'memory.banks': STUDY,
   'memory.wordBytes': STUDY,
   'memory.clockMhz': STUDY,
+  'memory.readEfficiency': `Fitted to the streams in ${STUDY}`,
+  'memory.writeEfficiency': `Fitted to the streams in ${STUDY}`,
   link: 'Assumed, as on the 520N',
   'link.alignmentBytes': 'Assumed, as on the Arria 10 GX kit',
   driver: 'Assumed, as on the D5005',
@@ -141,9 +150,19 @@ export const stratix10GxKit: FpgaBoard = {
   deviceName: 's10gx : Stratix 10 Reference Platform (acls10_ref0)',
   sdkVersion: '18.1',
   staticResources: { alms: 6566, registers: 20_030, ramBlocks: 112, dsps: 0 },
-  memory: { ...KIT.memory, bytes: 2 * GIB, banks: 1, clockMhz: 233.25, interleaveBytes: 1024, latencyCycles: 240 },
+  memory: {
+    ...KIT.memory,
+    bytes: 2 * GIB,
+    banks: 1,
+    clockMhz: 233.25,
+    interleaveBytes: 1024,
+    latencyCycles: 240,
+    readEfficiency: 0.955,
+    writeEfficiency: 0.945,
+  },
   sources: {
     ...KIT_SOURCES,
+    ...controllerSources(`Fitted to the atomics and streams in ${STUDY}`),
     resources: `aoc 18.1 reports in ${STUDY}`,
     staticResources: `aoc 18.1 reports in ${STUDY}`,
   },
@@ -170,12 +189,18 @@ export const stratix10MxKit: FpgaBoard = {
     clockMhz: 400,
     rowBytes: 1024,
     openRows: 16,
+    rowMissNs: 0,
+    readEfficiency: 0.914,
+    writeEfficiency: 0.914,
+    dram: HBM2_TIMINGS,
   },
   sources: {
     ...KIT_SOURCES,
     resources: `aoc 19.4 reports in ${STUDY}`,
     staticResources: `aoc 19.4 reports in ${STUDY}. The smallest fitted designs there take 117,000 ALMs and 701 RAM blocks`,
     'memory.bytes': HBM2,
+    'memory.rowMissNs': 'Assumed: its 16 banks hide the opening of rows',
+    'memory.dram.partialWriteNs': `Fitted to the scattered stores in ${STUDY}`,
     'memory.banks': HBM2,
     'memory.locations': `The kernels in ${STUDY}`,
     'memory.rowBytes': 'Assumed: the 1 KiB page of an HBM2 pseudo-channel',

@@ -1,5 +1,6 @@
 import type { BoardMemory, FpgaBoard, HostLink } from '../board.js';
 import { CALL_NS, DIMM, GIB, PCIE_SOURCES, UNALIGNED_READ, UNALIGNED_WRITE } from './common.js';
+import { controllerSources, DDR3_1600_TIMINGS } from './dram.js';
 
 const DDR3_1600: Omit<BoardMemory, 'bytes'> = {
   ...DIMM,
@@ -7,6 +8,9 @@ const DDR3_1600: Omit<BoardMemory, 'bytes'> = {
   clockMhz: 200,
   interleaveBytes: 1024,
   latencyCycles: 240,
+  rowMissNs: 3,
+  turnaroundNs: 30,
+  dram: DDR3_1600_TIMINGS,
 };
 
 const GEN2_X8: HostLink = {
@@ -19,8 +23,15 @@ const GEN2_X8: HostLink = {
 
 const DRIVER = { callNs: CALL_NS, submitNs: 12_000, launchNs: 24_000, reprogramNs: 1e9 };
 
+const FROM_SPECTOR =
+  'Fitted to the histogram, Sobel and sparse product of Spector (Gautier et al. 2016) on the DE5-Net';
+
 const SOURCES = {
   ...PCIE_SOURCES,
+  'memory.dram': 'DDR3-1600K with 4 Gbit x8 chips, by the JEDEC tables in github.com/CMU-SAFARI/ramulator2',
+  ...controllerSources(FROM_SPECTOR),
+  'memory.rowMissNs': FROM_SPECTOR,
+  'memory.turnaroundNs': FROM_SPECTOR,
   link: 'Assumed: half the rate measured on Gen3 x8 boards, and a typical fixed cost',
   driver: 'Assumed: 24 us a launch, as one unnamed 25.6 GB/s board’s test log shows',
 };

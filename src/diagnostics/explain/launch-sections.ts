@@ -54,7 +54,12 @@ function timeSection(launch: Explanation, [first = '', ...more]: string[]): Sect
     title: 'Where the time went',
     head: ['Cause', 'Time', 'Share', 'Why'],
     rows: causeRows(launch),
-    notes: [bottleneck.trimEnd(), ...more.map((advice) => `Then: ${advice}`), describeWork(launch)],
+    notes: [
+      bottleneck.trimEnd(),
+      ...more.map((advice) => `Then: ${advice}`),
+      describeWork(launch),
+      ...launch.assumptions.map((assumption) => `Leans on ${assumption}.`),
+    ],
   };
 }
 

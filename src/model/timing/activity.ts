@@ -42,8 +42,10 @@ export function activityOf(
     loops: simulated.pipeline.levels.flatMap(({ loop, hardware }, index) => {
       const iterations = Math.ceil(simulated.exactPasses[index] / kernel.simd);
       if (!loop || hardware.collapses || iterations === 0) return [];
-      const stall = share(simulated.levels[index].held, busyUnits);
-      return { location: loop.location, iterations, stall, occupancy: share(iterations, busyUnits) };
+      const occupancy = share(iterations, busyUnits);
+      // A new invocation may wait in the very cycles in which an older one issues.
+      const stall = Math.min(share(simulated.levels[index].held, busyUnits), 1 - occupancy);
+      return { location: loop.location, iterations, stall, occupancy };
     }),
   };
 }

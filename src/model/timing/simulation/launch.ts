@@ -14,7 +14,8 @@ export interface SimulatedLaunch extends SimulationResult {
   pipeline: Pipeline;
   /** By level: the exact count of passes, over all lanes. */
   exactPasses: number[];
-  /** Every work-item and iteration was simulated. */
+  /** Every work-item was simulated, and every iteration too. */
+  hasAllGroups: boolean;
   isExact: boolean;
   wordShift: number;
 }
@@ -71,11 +72,13 @@ export function simulateLaunch(launch: TimedLaunch, trace: Trace, board: FpgaBoa
     passes: sumOf(exactPasses.keys(), (index) => (pipeline.levels[index].hardware.collapses ? 0 : exactPasses[index])),
   };
   const result = simulate(spec);
-  const isExact = thinning.isWhole && !thinning.weighsPieces && !result.isExtrapolated && result.passes === spec.passes;
+  const hasAllGroups = thinning.isWhole && !thinning.weighsPieces && !result.isExtrapolated;
+  const isExact = hasAllGroups && levels.every(({ keptIterations }) => keptIterations === 1);
   return {
     ...scaleToCounts(result, spec, pipeline, exactPasses),
     pipeline,
     exactPasses,
+    hasAllGroups,
     isExact,
     wordShift: spec.memory.wordShift,
   };

@@ -8,9 +8,18 @@ const RESERVED_BURSTS = 5;
 const TOKEN_REQUESTS = 4;
 /** From this many loads on, each adds a register to the read ring (the same source). */
 const MIN_REGISTERED_LOADS = 10;
+/** Fitted to Spector's histogram, in which a lone work-item takes 87 cycles an element. */
+const READ_CYCLES = 30;
+/** Fitted to Spector's merge sort, which takes 118 cycles for a load and a store that is waited for. */
+const WRITE_ACK_CYCLES = 22;
+/** Fitted to streams on the 385A and the Stratix 10 GX kit, and to Spector's sparse product. */
+const CONTROLLER_QUEUE_WORDS = 16;
+/** Assumed: two bursts. */
+const BRIDGE_WRITE_WORDS = 32;
 
 export function memorySpecOf(memory: BoardMemory, interleaved: boolean, loads: number): MemorySpec {
   const { wordBytes, rowBytes, interleaveBytes } = memory;
+  const { bridgeWords } = memory.dram ?? DDR3_1600_TIMINGS;
   const stripeWords = Math.ceil(interleaveBytes / wordBytes);
   const burstWords = Math.min(
     memory.burstWords,
@@ -26,20 +35,18 @@ export function memorySpecOf(memory: BoardMemory, interleaved: boolean, loads: n
     sharesPaths: interleaved && memory.blockingInterconnect,
     pendingReadWords: Math.max(ROOT_QUEUE_WORDS - RESERVED_BURSTS * burstWords, burstWords),
     writeQueueWords: ROOT_QUEUE_WORDS,
-    bridgeReadWords: 64,
-    bridgeWriteWords: 32,
+    bridgeReadWords: bridgeWords,
+    bridgeWriteWords: Math.min(bridgeWords, BRIDGE_WRITE_WORDS),
     tokenRequests: TOKEN_REQUESTS,
-    tokenCycles: 0,
-    readCycles: 25 + (loads >= MIN_REGISTERED_LOADS ? loads : 0),
-    writeAckCycles: 18,
+    readCycles: READ_CYCLES + (loads >= MIN_REGISTERED_LOADS ? loads : 0),
+    writeAckCycles: WRITE_ACK_CYCLES,
     dram: dramSpecOf(memory),
   };
 }
 
 function dramSpecOf(memory: BoardMemory): DramSpec {
-  const { clockMhz, readEfficiency, writeEfficiency } = memory;
+  const { clockMhz, rowMissNs, readEfficiency, writeEfficiency } = memory;
   const timings = memory.dram ?? DDR3_1600_TIMINGS;
-  const rowMissNs = memory.rowMissNs;
   const ps = (ns: number): number => Math.round(ns * 1000);
   const peakWordNs = 1000 / clockMhz;
   const rowWords = Math.ceil(memory.rowBytes / memory.wordBytes);
@@ -50,7 +57,7 @@ function dramSpecOf(memory: BoardMemory): DramSpec {
   return {
     rowWords,
     openRows: memory.openRows,
-    queueWords: 8,
+    queueWords: CONTROLLER_QUEUE_WORDS,
     readWord: wordPs(readEfficiency),
     writeWord: wordPs(writeEfficiency),
     request: ps(timings.requestNs),

@@ -6,7 +6,7 @@ import { groupBy, maxOf, sumOf } from '../../../support/collections.js';
 import type { KernelDesign, LoadStoreUnit, LoopDesign, MemoryRecurrence } from '../../design/types.js';
 import { buildRegion, type Stage } from './regions.js';
 import { type LevelHardware, type OpSpec, UNLIMITED, type UnitSpec } from './spec.js';
-import { unitSpecOf } from './units.js';
+import { heldThreads, unitSpecOf } from './units.js';
 
 /** The work-item's own level, or a loop, in the order of the trace's levels. */
 export interface Level {
@@ -113,6 +113,9 @@ class PipelineBuilder {
       if (loop.memoryRecurrence) this.limitRecurrence(pieces, loop.memoryRecurrence);
     } else if (capacity < UNLIMITED) {
       level.hardware.maxInvocations = Math.min(capacity - 1, loop.threadCapacity ?? Infinity);
+      // Threads that all skip the inner loops must still leave a place free, so the way back is a queue for them.
+      const inner = sumOf(pieces, (piece) => (piece.ops[0].kind === 'loopEntry' ? piece.capacity : 0));
+      (pieces.at(-1) as Piece).ops[0].capacity += inner;
     }
     const body = pieces.flatMap(({ ops }) => ops);
     if (body[0].kind !== 'stage') body.unshift(op('stage', { capacity: 2, startsRegion: true }));
@@ -168,8 +171,7 @@ class PipelineBuilder {
       const indices = units.map(({ unit, cycles }) => this.addUnit(unit, index, cycles));
       const isLast = position === stages.length - 1;
       const regionCycles = isLast ? Math.max(region.logicCycles, 1) : 0;
-      // The compiler gives the paths beside a unit as many registers as it schedules for the unit.
-      const held = maxOf(units, ({ unit, cycles }) => Math.max(unit.latencyCycles, cycles));
+      const held = maxOf(units, ({ unit, cycles }) => Math.max(heldThreads(unit, this.board), cycles));
       const capacity = isQueue ? UNLIMITED : Math.max(held + logicCycles, regionCycles) + 2;
       const startsRegion = position === 0;
       const ii = position === (afterBarrier ? 1 : 0) ? region.issueCycles : 1;

@@ -45,9 +45,8 @@ export interface MemorySpec {
   /** The words that the bridge to the controller holds. They have passed the arbiter, so nothing overtakes them. */
   bridgeReadWords: number;
   bridgeWriteWords: number;
-  /** The requests after which a unit passes the token on, and what passing it takes. */
+  /** The requests after which a unit passes the token on. */
   tokenRequests: number;
-  tokenCycles: number;
   /** The registers that a load passes on its way to the bank and back, and a write-ack from the ring. */
   readCycles: number;
   writeAckCycles: number;

@@ -12,7 +12,7 @@ import type { Pipeline } from './pipeline.js';
 import type { LevelSpec } from './spec.js';
 
 /** The steps of the simulation that any launch may take, about 10 ms, and those that a long one may. */
-const BASE_STEPS = 300_000;
+const BASE_STEPS = 200_000;
 const MAX_STEPS = 4_000_000;
 /** The kernel's own steps that pay for one of the simulation's. */
 const KERNEL_STEPS_A_STEP = 1500;

@@ -1,0 +1,224 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import cl, { createRuntime } from 'fpgacl';
+import { peakBandwidth } from '#src/boards/board.js';
+import { loadBoard } from '#src/boards/catalog.js';
+import { assertNear, causeNs } from './assertions.js';
+import { timerOf } from './timer.js';
+
+/** The sampling error that docs/model.md states. */
+const SAMPLING = 0.05;
+const SEEDED = { seed: 7, numRuns: 12 };
+const N = 2 ** 18;
+
+const LOOPS = `
+  float x = in[get_global_id(0)];
+  for (int i = 0; i < n; i++) x = x * 0.5f + i;
+  for (int i = 0; i < n; i++) x = x * 0.25f - i;
+  for (int i = 0; i < n; i++) x = x * 0.125f + 1;
+  out[get_global_id(0)] = x;`;
+
+const SOURCE = `
+  #pragma OPENCL EXTENSION cl_intel_channels : enable
+  #define IN global const float *restrict in
+  #define OUT global float *restrict out
+  channel float16 wide[2] __attribute__((depth(64)));
+  channel int done __attribute__((depth(4)));
+
+  kernel void gather(global const int *restrict at, IN, OUT, int n) {
+    #pragma unroll 4
+    for (int i = 0; i < n; i++) out[i] = in[at[i]];
+  }
+  __attribute__((num_simd_work_items(4), reqd_work_group_size(256, 1, 1)))
+  kernel void gather_range(global const int *restrict at, IN, OUT) { out[get_global_id(0)] = in[at[get_global_id(0)]]; }
+  __attribute__((num_compute_units(2))) kernel void copy(global const float16 *restrict in, global float16 *restrict out, int stride) {
+    int i = get_group_id(0) * get_local_size(0) + get_local_id(0);
+    out[i] = in[i * stride & 0xffff];
+  }
+  kernel void rows(global const int *restrict length, OUT) {
+    float sum = 0;
+    for (int j = 0; j < length[get_global_id(0)]; j++) sum = sqrt(sum * 0.5f + j);
+    out[get_global_id(0)] = sum;
+  }
+  kernel void skipping(global const int *restrict length, OUT, int n) {
+    float sum = 0;
+    for (int i = 0; i < n; i++) for (int j = 0; j < length[i]; j++) sum += sqrt(sum + j);
+    out[get_global_id(0)] = sum;
+  }
+  kernel void chase(global const int *restrict next, global int *restrict last, int n) {
+    int at = 0;
+    for (int i = 0; i < n; i++) at = next[at];
+    *last = at;
+  }
+  kernel void tally(global int *sum, global const int *restrict x) { atomic_add(sum, x[get_global_id(0)]); }
+  kernel void one_line(OUT, int n) { for (int i = 0; i < n; i++) out[i] = i; _Pragma("unroll 4") for (int i = 0; i < n; i++) out[n + i] = i; }
+  kernel void two_lines(OUT, int n) {
+    for (int i = 0; i < n; i++) out[i] = i;
+    _Pragma("unroll 4") for (int i = 0; i < n; i++) out[n + i] = i;
+  }
+  kernel void loops(IN, OUT, int n) { ${LOOPS} }
+  kernel void loops_then_signal(IN, OUT, int n) { ${LOOPS} if (get_global_id(0) == get_global_size(0) - 1) write_channel_intel(done, 1); }
+  kernel void take_signal(global int *out) { *out = read_channel_intel(done); }
+  #define PAIR(p) \\
+    kernel void read##p(global const float16 *restrict in, int n) { for (int i = 0; i < n; i++) write_channel_intel(wide[p], in[i]); } \\
+    kernel void write##p(global float16 *restrict out, int n) { for (int i = 0; i < n; i++) out[i] = read_channel_intel(wide[p]); }
+  PAIR(0)
+  PAIR(1)`;
+const OPTIONS = '-measured-fmax=250 -march=emulator';
+
+const floats = (length = N) => new Float32Array(length);
+const ordered = Int32Array.from({ length: N }, (_, i) => i);
+const random = ordered.map((i) => (Math.imul(i * i + i, 0x9e3779b1) >>> 7) % N);
+const mixed = (bulk, other, from, to) => bulk.map((at, i) => (i >= from && i < to ? other[i] : at));
+
+describe('the simulation', () => {
+  const time = timerOf(SOURCE, 'p385a_sch_ax115', OPTIONS);
+  const gathers = {
+    'a single work-item': (at, n = N) => time('gather', [at, floats(), floats(), n]),
+    'a range': (at, n = N) => time('gather_range', [at, floats(), floats()], { global: [n], local: [256] }),
+  };
+
+  for (const [kind, gather] of Object.entries(gathers)) {
+    it(`follows the bulk of the accesses of ${kind}, wherever the odd ones lie`, () => {
+      const scattered = gather(random).workNs;
+      assert.ok(scattered > 3 * gather(ordered).workNs);
+      const check = (from) =>
+        assertNear(gather(mixed(random, ordered, from, from + N / 128)).workNs, scattered, 2 * SAMPLING);
+      fc.assert(fc.property(fc.nat(N - N / 128), check), { ...SEEDED, numRuns: 5, examples: [[0], [N / 2]] });
+    });
+
+    it(`never takes less time for more work of ${kind}`, () => {
+      const size = fc.integer({ min: 1, max: N / 256 }).map((groups) => 256 * groups);
+      const check = (first, second) => {
+        const [less, more] = [Math.min, Math.max].map((pick) => gather(random, pick(first, second)).durationNs);
+        assert.ok(more >= (1 - SAMPLING) * less, `${more} ns after ${less}`);
+      };
+      fc.assert(fc.property(size, size, check), { ...SEEDED, numRuns: 6 });
+    });
+  }
+
+  it("never moves more than the board's peak, and its causes sum", () => {
+    const timers = ['p385a_sch_ax115', 'de10_standard_sharedonly', 's10gx'].map((name) => ({
+      peak: peakBandwidth(loadBoard(name)),
+      time: timerOf(SOURCE, name, '-measured-fmax=450 -march=emulator'),
+    }));
+    const check = (board, stride, groups) => {
+      const { peak, time } = timers[board];
+      const result = time('copy', [floats(2 ** 20), floats(2 ** 20), stride], { global: [64 * groups], local: [64] });
+      assert.ok(result.operations.dramBytes / (result.durationNs - causeNs(result, 'launch')) <= peak);
+      assert.equal(causeNs(result, /./), result.durationNs);
+    };
+    fc.assert(fc.property(fc.nat(2), fc.nat(40), fc.integer({ min: 1, max: 1024 }), check), SEEDED);
+  });
+
+  it('waits for the longest work-item, wherever it is', () => {
+    const withLongOne = (items, at) =>
+      time('rows', [new Int32Array(items).fill(1).fill(100_000, at, at + 1), floats(items)], {
+        global: [items],
+        local: [Math.min(items, 64)],
+      }).workNs;
+    const alone = withLongOne(1, 0);
+    fc.assert(
+      fc.property(fc.nat(65_535), (at) => assertNear(withLongOne(65_536, at), alone, SAMPLING)),
+      { ...SEEDED, numRuns: 6, examples: [[0], [65_535]] },
+    );
+  });
+
+  it('does not jam when all work-items skip an inner loop', () => {
+    const { workNs } = time('skipping', [new Int32Array(16), floats(2048), 16], { global: [2048], local: [64] });
+    assertNear(workNs, 2048 * 16 * 4, 0.2);
+  });
+
+  it('chases pointers faster in a table that fits the cache', () => {
+    const chase = (size) => time('chase', [ordered.map((at) => (at + 4099) % size), new Int32Array(1), 50_000]).workNs;
+    assert.ok(chase(N) > 3 * chase(16));
+  });
+
+  it('takes a round trip for each atomic on one word, as a Stratix 10 does', () => {
+    const { workNs, bottleneck } = timerOf(SOURCE, 's10gx', OPTIONS)('tally', [new Int32Array(1), ordered], {
+      global: [N],
+    });
+    assertNear(workNs / N, 325, 0.05);
+    assert.equal(bottleneck.id, 'atomics');
+  });
+
+  it('is not moved by a line break', () => {
+    const [one, two] = ['one_line', 'two_lines'].map((name) => time(name, [floats(), 10_001]).durationNs);
+    assert.equal(one, two);
+  });
+
+  it('gives the stall and occupancy of each unit and loop', () => {
+    const [calm, stalled] = [ordered, random].map((at) => time('gather', [at, floats(), floats(), N]).kernel);
+    assertNear(calm.loops[0].occupancy, 1, 0.1);
+    assert.equal(stalled.loops[0].iterations, N / 4);
+    assert.ok(stalled.loops[0].occupancy < 0.35 && stalled.loops[0].stall > 0.5);
+    assert.equal(stalled.ports.toSorted((a, b) => b.stall - a.stall)[0].argument, 'in');
+  });
+});
+
+describe('simulated kernels with channels', () => {
+  function open(board) {
+    const runtime = createRuntime({ boards: [board] });
+    const [device] = cl.clGetDeviceIDs(runtime.platform, cl.CL_DEVICE_TYPE_ALL);
+    const context = cl.clCreateContext(null, [device]);
+    const program = cl.clCreateProgramWithSource(context, [SOURCE]);
+    cl.clBuildProgram(program, [device], OPTIONS);
+    const newQueue = () => cl.clCreateCommandQueue(context, device, cl.CL_QUEUE_PROFILING_ENABLE);
+    const newBuffer = (data) => {
+      const buffer = cl.clCreateBuffer(context, cl.CL_MEM_READ_WRITE, data.byteLength);
+      cl.clEnqueueWriteBuffer(newQueue(), buffer, true, 0, data.byteLength, data);
+      return buffer;
+    };
+    /** Gives a function that enqueues the kernel on a queue of its own. */
+    const prepare = (name, args, items = 1) => {
+      const [kernel, queue] = [cl.clCreateKernel(program, name), newQueue()];
+      for (const [index, value] of args.entries())
+        cl.clSetKernelArg(kernel, index, typeof value === 'number' ? value : newBuffer(value));
+      return () => cl.clEnqueueNDRangeKernel(queue, kernel, 1, null, [items], null);
+    };
+    const run = (...starts) => {
+      const events = starts.map((start) => start());
+      cl.clWaitForEvents(events);
+      return events.map((event) => runtime.explain(event));
+    };
+    return { runtime, prepare, run, newBuffer, newQueue };
+  }
+  const WORDS = 2 ** 16;
+  const pair = ({ prepare }, index) =>
+    ['read', 'write'].map((end) => prepare(`${end}${index}`, [floats(16 * WORDS), WORDS]));
+
+  it('take as long with one write to a channel as without it', () => {
+    const { runtime, prepare, run } = open('pac_a10');
+    const [[plain], [signalling]] = ['loops', 'loops_then_signal'].map((name) =>
+      run(prepare(name, [floats(), floats(), 64], 16_384)),
+    );
+    assertNear(signalling.durationNs, plain.durationNs, SAMPLING);
+    assert.equal(signalling.bottleneck.id, plain.bottleneck.id);
+    runtime.dispose();
+  });
+
+  it('share memory with each other, and repeat exactly', () => {
+    const host = open('a10gx');
+    const starts = [...pair(host, 0), ...pair(host, 1)];
+    host.run(...starts.slice(0, 2));
+    const [first, again] = [0, 1].map(() => Math.max(...host.run(...starts).map(({ durationNs }) => durationNs)));
+    const rate = (4 * 64 * WORDS) / first;
+    assert.ok(rate <= 19.2 && rate > 12, `${rate} GB/s`);
+    assertNear(again, first, 0.001);
+    host.runtime.dispose();
+  });
+
+  it('share memory with a transfer', () => {
+    const host = open('a10gx');
+    const [starts, data, queue] = [pair(host, 0), floats(16 * WORDS), host.newQueue()];
+    const buffer = host.newBuffer(data);
+    const transfer = () => cl.clEnqueueWriteBuffer(queue, buffer, false, 0, data.byteLength, data);
+    host.run(...starts);
+    const [[alone], [transferAlone]] = [host.run(...starts), host.run(transfer)];
+    const [beside, , transferBeside] = host.run(...starts, transfer);
+    assert.ok(beside.durationNs > 1.15 * alone.durationNs);
+    assert.ok(transferBeside.durationNs > transferAlone.durationNs);
+    assert.match(transferAlone.assumptions.join(), /link\.write\.\w+.*\. Assumed/);
+    host.runtime.dispose();
+  });
+});
