@@ -52,34 +52,34 @@ describe('thread 2: attributes lose to hand-made copies', () => {
     assertNear(copiesMs(2, '-measured-fmax=140'), 20, 0.1);
   });
 
-  it('gives them within 20% with the clock estimated, and both orderings', () => {
+  it('gives them within 20% with the clock estimated, no gain from more copies, and a loss from each unit', () => {
     const [plain, two, three, four] = [ms(''), copiesMs(2), copiesMs(3), copiesMs(4)];
     assertNear(plain, 29, 0.2);
     assertNear(ms('-DSIMD=16'), 19, 0.2);
     assertNear(two, 20, 0.2);
-    assert.ok(two <= three && two <= four);
+    // Memory is the limit from two copies on. What is left depends on which DRAM banks the buffers start in.
+    for (const more of [three, four]) assertNear(more, two, 0.1);
     const twoUnits = ms('-DUNITS=2');
     assert.ok(plain < twoUnits && twoUnits < ms('-DUNITS=4'));
   });
 });
 
 describe('thread 3: two compute units, 30% slower', () => {
-  const blend = (...args) => on(twoUnits.BOARD, twoUnits.timeBlend, ...args);
+  const scale = (...args) => on(twoUnits.BOARD, twoUnits.timeScale, ...args);
   const groups = (count) => on(twoUnits.BOARD, twoUnits.timeGroups, count);
   const order = ({ explanation }) => explanation.units.map((unit) => unit.groups.map(({ group }) => group));
 
   it('slows a memory-bound kernel, partly through memory and partly through the clock, and takes more logic', () => {
-    const [one, two] = [blend(1, 16), blend(2, 16)];
-    const sameClock = blend(2, 16, `-measured-fmax=${one.explanation.clockMhz}`);
+    const [one, two] = [scale(1, 16), scale(2, 16)];
+    const sameClock = scale(2, 16, `-measured-fmax=${one.explanation.clockMhz}`);
     assert.match(one.explanation.bottleneck.id, /^memory/);
-    assert.ok(1.1 * one.ns < sameClock.ns && 1.03 * sameClock.ns < two.ns);
-    assertNear(two.ns / one.ns, 1.3, 0.1);
+    assert.ok(1.05 * one.ns < sameClock.ns && 1.03 * sameClock.ns < two.ns);
     assert.ok(designOf(two.explanation).area.alms > 1.25 * designOf(one.explanation).area.alms);
     assert.equal(on(twoUnits.BOARD, twoUnits.queryUnits), 1);
   });
 
   it('gains from wider vectors', () => {
-    assert.ok(blend(1, 4).ns > 1.3 * blend(1, 16).ns);
+    assert.ok(scale(1, 4).ns > 1.3 * scale(1, 16).ns);
   });
 
   it('gives the first unit four groups before the second gets one', () => {

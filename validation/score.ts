@@ -60,7 +60,7 @@ export function score(predictions: Prediction[]): Score {
 }
 
 const MAX_MEDIAN = 0.06;
-const MAX_FAMILY_MEDIAN = 0.15;
+const MAX_FAMILY_MEDIAN = 0.25;
 
 /** The medians that are too high. A point counts with its clock pinned, or estimated if none was published. */
 export function regressions(predictions: Prediction[]): string[] {

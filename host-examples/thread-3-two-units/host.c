@@ -6,24 +6,21 @@
 
 #define FOLDER EXAMPLES "/thread-3-two-units/"
 
-enum { ELEMENTS = 1048576, GROUP_SIZE = 128, ROUNDS = 4096, BUFFERS = 3 };
+enum { ELEMENTS = 1048576, GROUP_SIZE = 128, ROUNDS = 4096, STAND_IN_GROUP_SIZE = 1024 };
 
-static void time_blend(Bench bench, int units, int width) {
+static void time_scale(Bench bench, int units, int width) {
   char options[64];
   snprintf(options, sizeof options, "-DUNITS=%d -DWIDTH=%d", units, width);
-  cl_kernel kernel = build_kernel(bench, FOLDER "stand-in.cl", options, "blend");
-  cl_mem buffers[BUFFERS];
+  cl_kernel kernel = build_kernel(bench, FOLDER "stand-in.cl", options, "scale");
   cl_float one = 1.0f, weight = 0.5f;
-  for (int i = 0; i < BUFFERS; i++) {
-    buffers[i] = create_buffer(bench, CL_MEM_READ_WRITE, ELEMENTS * sizeof one);
-    CHECK(clEnqueueFillBuffer(bench.queue, buffers[i], &one, sizeof one, 0, ELEMENTS * sizeof one, 0, NULL, NULL));
-    CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
-  }
-  CHECK(clSetKernelArg(kernel, BUFFERS, sizeof weight, &weight));
+  cl_mem data = create_buffer(bench, CL_MEM_READ_WRITE, ELEMENTS * sizeof one);
+  CHECK(clEnqueueFillBuffer(bench.queue, data, &one, sizeof one, 0, ELEMENTS * sizeof one, 0, NULL, NULL));
+  CHECK(clSetKernelArg(kernel, 0, sizeof data, &data));
+  CHECK(clSetKernelArg(kernel, 1, sizeof weight, &weight));
 
-  printf("%s: %.0f ns\n", options, (double)time_launch(bench, kernel, ELEMENTS / width, GROUP_SIZE));
+  printf("%s: %.0f ns\n", options, (double)time_launch(bench, kernel, ELEMENTS / width, STAND_IN_GROUP_SIZE));
 
-  for (int i = 0; i < BUFFERS; i++) CHECK(clReleaseMemObject(buffers[i]));
+  CHECK(clReleaseMemObject(data));
   CHECK(clReleaseKernel(kernel));
 }
 
@@ -46,8 +43,8 @@ int main(void) {
   cl_uint units;
   CHECK(clGetDeviceInfo(bench.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
   printf("CL_DEVICE_MAX_COMPUTE_UNITS: %u\n", units);
-  time_blend(bench, 1, 16);
-  time_blend(bench, 2, 16);
+  time_scale(bench, 1, 16);
+  time_scale(bench, 2, 16);
   time_groups(bench, 4);
   time_groups(bench, 8);
   close_bench(bench);

@@ -6,23 +6,22 @@ export const BOARD = 'pcie385n_d5';
 const STAND_IN = kernelFile('thread-3-two-units/stand-in.cl');
 const ELEMENTS = 1_048_576;
 const GROUP_SIZE = 128;
+const STAND_IN_GROUP_SIZE = 1024;
 const ROUNDS = 4096;
 
-function launch({ runtime, queue }: Bench, kernel: CLKernel, workItems: number): Timed {
-  const event = cl.clEnqueueNDRangeKernel(queue, kernel, 1, null, [workItems], [GROUP_SIZE]);
+function launch({ runtime, queue }: Bench, kernel: CLKernel, workItems: number, groupSize = GROUP_SIZE): Timed {
+  const event = cl.clEnqueueNDRangeKernel(queue, kernel, 1, null, [workItems], [groupSize]);
   return timeEvents(runtime, [event]);
 }
 
-export function timeBlend(runtime: Runtime, units: number, width: number, options = ''): Timed {
+export function timeScale(runtime: Runtime, units: number, width: number, options = ''): Timed {
   const bench = openBench(runtime);
   const program = buildProgram(bench, STAND_IN, `-DUNITS=${units} -DWIDTH=${width} ${options}`);
-  const kernel = cl.clCreateKernel(program, 'blend');
+  const kernel = cl.clCreateKernel(program, 'scale');
   const data = new Float32Array(ELEMENTS).fill(1);
-  for (const index of [0, 1, 2]) {
-    cl.clSetKernelArg(kernel, index, cl.clCreateBuffer(bench.context, cl.CL_MEM_COPY_HOST_PTR, data.byteLength, data));
-  }
-  cl.clSetKernelArg(kernel, 3, 0.5);
-  return launch(bench, kernel, ELEMENTS / width);
+  cl.clSetKernelArg(kernel, 0, cl.clCreateBuffer(bench.context, cl.CL_MEM_COPY_HOST_PTR, data.byteLength, data));
+  cl.clSetKernelArg(kernel, 1, 0.5);
+  return launch(bench, kernel, ELEMENTS / width, STAND_IN_GROUP_SIZE);
 }
 
 export function queryUnits(runtime: Runtime): number {

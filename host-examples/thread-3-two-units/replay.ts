@@ -1,6 +1,6 @@
 import type { Timed } from '../bench.js';
 import { designOf, type Thread } from '../thread.js';
-import { BOARD, queryUnits, timeBlend, timeGroups, timePattern } from './host.js';
+import { BOARD, queryUnits, timeGroups, timePattern, timeScale } from './host.js';
 
 function logicPercent({ explanation }: Timed): number {
   const { area, available } = designOf(explanation);
@@ -21,10 +21,10 @@ export const thread: Thread = {
   board: BOARD,
   replay(open) {
     const first = open('1 unit');
-    const one = timeBlend(first, 1, 16);
-    const two = timeBlend(open('2 units'), 2, 16);
-    const sameClock = timeBlend(open('2 units, same clock'), 2, 16, `-measured-fmax=${one.explanation.clockMhz}`);
-    const narrow = timeBlend(open('1 unit, float4'), 1, 4);
+    const one = timeScale(first, 1, 16);
+    const two = timeScale(open('2 units'), 2, 16);
+    const sameClock = timeScale(open('2 units, same clock'), 2, 16, `-measured-fmax=${one.explanation.clockMhz}`);
+    const narrow = timeScale(open('1 unit, float4'), 1, 4);
     const [four, eight] = [4, 8].map((groups) => timeGroups(open(`${groups} groups`), groups));
     const [byId, byModulus] = (['by_id', 'by_modulus'] as const).map((name) => timePattern(open(name), name));
     const percentOfOne = (ns: number): number => (100 * ns) / one.ns;

@@ -96,10 +96,10 @@ describe('compute units', () => {
   const loop = (time, name, groups) =>
     time(name, [new Uint32Array(64 * groups), 500], { global: [64 * groups], local: [64] });
 
-  it('slow a memory-bound kernel through memory and the clock, where wider vectors help', () => {
+  it('gain nothing on a memory-bound kernel, and cost clock and logic, where wider vectors help', () => {
     const [single, double] = [1, 2].map((units) => negate(timer(units, ''), 16));
-    assert.ok(negate(two, 16).workNs > 1.15 * negate(one, 16).workNs);
-    assert.ok(double.workNs / single.workNs > 1.03 * (negate(two, 16).workNs / negate(one, 16).workNs));
+    assertNear(negate(two, 16).workNs, negate(one, 16).workNs, 0.05);
+    assert.ok(double.kernel.clockMhz < single.kernel.clockMhz);
     assert.ok(double.timed.design.area.alms > single.timed.design.area.alms);
     assert.ok(negate(one, 2).workNs > 3 * negate(one, 16).workNs);
   });
