@@ -13,11 +13,11 @@ const CASES = {
   dot: { launch: '--global 1048576', grid: '--unroll 1,4,8,12,16,24,32,64,128' },
   matmul: {
     launch: '--global 128x128',
-    grid: '--unroll 1,4,8,16,32 --simd 4,8,16 --compute-units 1,2,4 --local 16x16,64x4',
+    grid: '--unroll 8,16,32,64 --simd 4,8,16 --compute-units 1,2,4 --local 16x16,64x4,16x64,32x32',
   },
   fir: {
     launch: '--arg rows=16 --arg len=4096',
-    grid: '--define COALESCE=0,1 --define ROWS=1,2 --define SAMPLES=4,8,16',
+    grid: '--define COALESCE=0,1 --define SAMPLES=8,16,24,32,40',
   },
 };
 

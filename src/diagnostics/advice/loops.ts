@@ -48,10 +48,13 @@ export function unrollAdvice(design: KernelDesign, launch: ExplainedLaunch): str
   const own = graph.flow.loops.find(({ header }) => header === loop.header);
   const trips = own && strides.tripCountOf(own);
   const isShort = trips !== undefined && trips * loop.unrollFactor <= MAX_FULL_UNROLL;
-  const how = isShort ? 'fully, with #pragma unroll' : `with #pragma unroll ${4 * loop.unrollFactor}`;
+  const how = isShort
+    ? 'fully, with #pragma unroll'
+    : `with #pragma unroll ${loop.unrollFactor > 1 ? 2 * loop.unrollFactor : 4}`;
+  // A sum that is already unrolled at one iteration a cycle needs nothing more.
   const [carried] = floatSums(loop);
   const relax =
-    carried && !isShort
+    carried && !isShort && loop.unrollFactor === 1
       ? ` It carries ${carried}: if that is a sum, build with -fp-relaxed, or the copies may wait for each other and slow the loop down.`
       : '';
   return [`Unroll the loop on line ${loop.location?.line} ${how}.${relax}`];
