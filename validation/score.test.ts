@@ -22,7 +22,7 @@ describe('validation', () => {
     const inFamily = (family, predictedNs) => ({ case: { family, measured: { ns: 100 } }, pinnedNs: predictedNs });
     const good = [101, 99, 103].map((ns) => inFamily('good', ns));
     assert.deepEqual(regressions(good), []);
-    assert.deepEqual(regressions([...good, inFamily('bad', 130)]), ['bad: a median error of 30.0% is over 25%']);
+    assert.deepEqual(regressions([...good, inFamily('bad', 130)]), ['bad: a median error of 30.0% is over 15%']);
   });
 
   it('judges only the steps that moved the measured time by over 10%', () => {

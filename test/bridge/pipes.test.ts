@@ -8,7 +8,7 @@ describe('host pipes and I/O channels from C', () => {
   it("stream by packet and by map, and find files in the host's folder", async function () {
     requires(this, ...C_TOOLS);
     const cwd = scratchFolder();
-    writeFileSync(join(cwd, 'pipes.c'), readFileSync(new URL('hosts/pipes.c', import.meta.url)));
+    writeFileSync(join(cwd, 'pipes.c'), readFileSync(new URL('pipes.c', import.meta.url)));
     writeFileSync(join(cwd, 'offset'), Int32Array.of(7));
     const launcher = await Launcher.open(['--board', 'pac_a10']);
     try {

@@ -45,7 +45,7 @@ export function describeFault(kernel: ScalarKernel, workspace: MemoryBlock, stop
       const error = fault(
         'out-of-bounds',
         instruction.location,
-        `${access} is outside ${describeRegion(allocation, size)}${advice}`,
+        `${access} is outside ${describeObject(allocation, size)}${advice}`,
       );
       return Object.assign(error, { argument: allocation.parameter?.index, offset });
     }
@@ -82,7 +82,7 @@ export function describeFault(kernel: ScalarKernel, workspace: MemoryBlock, stop
   }
 }
 
-function describeRegion({ slot, name, space, parameter }: Allocation, size: number): string {
+function describeObject({ slot, name, space, parameter }: Allocation, size: number): string {
   if (slot === 0) return 'every buffer: the pointer is NULL or invalid';
   if (!parameter) return `the ${space} variable ${name}, which has ${size} bytes`;
   const argument = `argument ${parameter.index} (${name})`;
