@@ -43,7 +43,7 @@ describe("the threads' hosts in C", () => {
 
   it('thread 3 takes as long as in TypeScript', async () => {
     const { stdout } = await play(thread3, 'thread-3-two-units', '--strict');
-    const blends = [1, 2].map((units) => (runtime) => thread3.timeBlend(runtime, units, 16));
+    const blends = [1, 2].map((units) => (runtime) => thread3.timeScale(runtime, units, 16));
     const groups = [4, 8].map((count) => (runtime) => thread3.timeGroups(runtime, count));
     assert.deepEqual(durationsIn(stdout), durationsOn(thread3, ...blends, ...groups));
   });

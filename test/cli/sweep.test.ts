@@ -5,10 +5,10 @@ const ADD = [kernelFile('add.cl'), '--board', 'de10_standard_sharedonly', '--glo
 
 describe('fpgacl sweep', () => {
   it('varies a kernel with no macros, and gives variants that fail as rows', () => {
-    const rows = fpgaclJson('sweep', ...ADD, '--simd', '1,3,16', '--compute-units', '1,16');
+    const rows = fpgaclJson('sweep', ...ADD, '--simd', '1,3,16', '--compute-units', '1,8');
     assert.deepEqual(
       rows.map(({ simd, computeUnits, status }) => `${simd} ${computeUnits} ${status}`),
-      ['1 1 ok', '1 16 ok', '3 1 failed', '3 16 failed', '16 1 ok', '16 16 does-not-fit'],
+      ['1 1 ok', '1 8 ok', '3 1 failed', '3 8 failed', '16 1 ok', '16 8 does-not-fit'],
     );
     const [plain, replicated, illegal, , wide, oversized] = rows;
     assert.ok(wide.speedup > 1 && replicated.speedup < 1);

@@ -59,7 +59,7 @@ function figuresOf(outcome: Outcome, baselineNs: number): Figures {
     status: result ? (result.fits ? 'ok' : 'does-not-fit') : 'failed',
     durationNs: result?.durationNs ?? null,
     speedup: result?.durationNs ? Number((baselineNs / result.durationNs).toPrecision(4)) : null,
-    clockMhz: result?.fits ? result.clockMhz : null,
+    clockMhz: result && !result.misfit ? result.clockMhz : null,
     alms: area?.alms ?? null,
     ramBlocks: area?.ramBlocks ?? null,
     dsps: area?.dsps ?? null,

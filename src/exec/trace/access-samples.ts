@@ -10,7 +10,7 @@ const ITEMS_A_WINDOW = 256;
 const ITERATIONS_AN_ITEM = 32;
 const FEW_ITEMS = 64;
 
-/** The first accesses of each site in the first and the middle window: enough to tell which bytes a launch uses. */
+/** The first accesses of each site at the start and in the middle of the range: enough to tell which bytes a launch uses. */
 export function sampleAccesses({ layout, windows }: Trace): AccessSample[] {
   const columns = [...layout.sites.values()].map((site) => {
     const [slots, offsets, items]: number[][] = [[], [], []];
@@ -18,12 +18,17 @@ export function sampleAccesses({ layout, windows }: Trace): AccessSample[] {
   });
   const byLevel = groupBy(columns, ({ site }) => site.level);
   const samples = Math.min(SAMPLES_A_SITE, Math.ceil(SAMPLES_A_WINDOW / columns.length));
-  for (const { words, firstItem } of new Set([windows[0], windows[windows.length >> 1]])) {
+  const [first, middle] = [windows[0], windows[windows.length >> 1]];
+  const stretches = [{ ...first, from: 0 }];
+  // A short launch has one window for all the rest of its range.
+  const from = middle.items >= 2 * ITEMS_A_WINDOW ? middle.items >> 1 : 0;
+  if (middle !== first || from > 0) stretches.push({ ...middle, from });
+  for (const { words, firstItem, from } of stretches) {
     for (const column of columns) column.limit = column.offsets.length + samples;
     for (let at = 0, level = 0; at < words.length; at += layout.levels[level].words) {
       level = words[at + RECORD.level] & ~EXTRA_RECORD;
       const item = words[at + RECORD.item];
-      if (item >= ITEMS_A_WINDOW) continue;
+      if (item < from || item >= from + ITEMS_A_WINDOW) continue;
       for (const column of byLevel.get(level) ?? []) {
         const { site, offsets } = column;
         const isLate = words[at + RECORD.index] >= ITERATIONS_AN_ITEM && windows[0].items >= FEW_ITEMS;
