@@ -3,7 +3,7 @@ import type { Prediction } from './score.js';
 const SIDE = 340;
 const MARGIN = { left: 64, right: 28, top: 36, bottom: 50 };
 const PANEL_WIDTH = MARGIN.left + SIDE + MARGIN.right;
-const DECADES = ['10 µs', '100 µs', '1 ms', '10 ms', '100 ms', '1 s', '10 s'];
+const DECADES = ['10 µs', '100 µs', '1 ms', '10 ms', '100 ms', '1 s', '10 s', '100 s'];
 
 /** The distance along either axis, both of which start at 10 µs. */
 function along(ns: number): number {

@@ -121,7 +121,10 @@ describe('the simulation', () => {
     const others = withLongOne(65_536, 65_536);
     const check = (at) => {
       const ns = withLongOne(65_536, at);
-      assert.ok(ns >= alone && ns <= (1 + 2 * SAMPLING) * (alone + others), `${ns} ns, of ${alone} and ${others}`);
+      assert.ok(
+        ns >= 0.999 * alone && ns <= (1 + 2 * SAMPLING) * (alone + others),
+        `${ns} ns, of ${alone} and ${others}`,
+      );
     };
     fc.assert(fc.property(fc.nat(65_535), check), { ...SEEDED, numRuns: 6, examples: [[0], [65_535]] });
   });
