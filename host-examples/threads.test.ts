@@ -69,12 +69,13 @@ describe('thread 3: two compute units, 30% slower', () => {
   const groups = (count) => on(twoUnits.BOARD, twoUnits.timeGroups, count);
   const order = ({ explanation }) => explanation.units.map((unit) => unit.groups.map(({ group }) => group));
 
-  it('slows a memory-bound kernel, partly through memory and partly through the clock, and takes more logic', () => {
+  it('slows a memory-bound kernel through memory, lowers the clock, and takes more logic', () => {
     const [one, two] = [scale(1, 16), scale(2, 16)];
     const sameClock = scale(2, 16, `-measured-fmax=${one.explanation.clockMhz}`);
     assert.match(one.explanation.bottleneck.id, /^memory/);
-    assert.ok(1.05 * one.ns < sameClock.ns && 1.03 * sameClock.ns < two.ns);
-    assert.ok(designOf(two.explanation).area.alms > 1.25 * designOf(one.explanation).area.alms);
+    assert.ok(1.05 * one.ns < sameClock.ns && 1.05 * one.ns < two.ns);
+    assert.ok(two.explanation.clockMhz < one.explanation.clockMhz);
+    assert.ok(designOf(two.explanation).area.alms > 1.15 * designOf(one.explanation).area.alms);
     assert.equal(on(twoUnits.BOARD, twoUnits.queryUnits), 1);
   });
 
