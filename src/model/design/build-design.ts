@@ -6,8 +6,8 @@ import { buildGpuDesign } from '../gpu/design.js';
 import { estimateClockMhz } from './area/clock.js';
 import { interconnectOf } from './area/memory-system.js';
 import { priceOf, totalArea } from './area/parts.js';
-import { BuildLog } from './build-log.js';
 import { buildChannels } from './channels.js';
+import { DesignLog } from './design-log.js';
 import { DesignError } from './errors.js';
 import { checkFit, spillDsps, withFewerCopies } from './fit.js';
 import { designKernel } from './kernel-design.js';
@@ -47,7 +47,7 @@ export function buildDesign(program: Program, board: Board, options: DesignOptio
 }
 
 function buildFpgaDesign(program: Program, board: FpgaBoard, options: DesignOptions): Design {
-  const log = new BuildLog(options.warnings);
+  const log = new DesignLog(options.warnings);
   const built = program.kernels.map((kernel) => designKernel(kernel, board, options, log));
   const kernels = built.map(({ design }) => design);
   const channels = buildChannels(program, board, log);

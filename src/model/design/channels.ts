@@ -3,7 +3,7 @@ import { leadsOutside } from '../../compiler/channels/rules.js';
 import type { Program, Value, Variable } from '../../compiler/ir/types.js';
 import { product } from '../../support/numbers.js';
 import { type Inventory, mergeInventories, priceOf, ramBlocksFor } from './area/parts.js';
-import type { BuildLog } from './build-log.js';
+import type { DesignLog } from './design-log.js';
 import type { ChannelDesign } from './types.js';
 
 /** Assumed: a FIFO of up to this many items is built from logic. */
@@ -15,7 +15,7 @@ function channelOf(address: Value): Variable | undefined {
 }
 
 /** The FIFO of each channel that some kernel calls. The compiler has already checked who may call it. */
-export function buildChannels(program: Program, board: FpgaBoard, log: BuildLog): ChannelDesign[] {
+export function buildChannels(program: Program, board: FpgaBoard, log: DesignLog): ChannelDesign[] {
   const callers = new Map<Variable | undefined, Record<'read' | 'write', Set<string>>>();
   for (const { name, blocks } of program.kernels) {
     for (const call of blocks.flatMap(({ instructions }) => instructions)) {

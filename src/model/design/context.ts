@@ -1,7 +1,7 @@
 import type { FpgaBoard } from '../../boards/board.js';
 import type { Access } from '../../compiler/analysis/accesses.js';
 import type { Analysis } from './analysis/analyse.js';
-import type { BuildLog } from './build-log.js';
+import type { DesignLog } from './design-log.js';
 import type { Operators } from './operators.js';
 import type { PipeliningRules } from './scheduling/rules.js';
 import type { Shape } from './shape.js';
@@ -14,7 +14,7 @@ export interface KernelContext extends Analysis {
   technology: Technology;
   rules: PipeliningRules;
   options: DesignOptions;
-  log: BuildLog;
+  log: DesignLog;
   shape: Shape;
   simd: number;
   operators: Operators;

@@ -5,8 +5,8 @@ import { sumOf } from '../../support/collections.js';
 import { analyse } from './analysis/analyse.js';
 import { takeInventory } from './area/inventory.js';
 import { type Inventory, mergeInventories, priceLines, priceOf, totalArea } from './area/parts.js';
-import type { BuildLog } from './build-log.js';
 import type { KernelContext } from './context.js';
+import type { DesignLog } from './design-log.js';
 import { buildLoadStoreUnits } from './memory/load-store-units.js';
 import { buildMemory, countGroupsInFlight } from './memory/memories.js';
 import { findStorage, isWiring, localArgumentBytes, memoryAttributeProblems, type Storage } from './memory/storage.js';
@@ -36,7 +36,7 @@ function checkStorage({ log }: KernelContext, storage: Storage): Storage {
   return problems.length > 0 ? { ...storage, attributes: new Map() } : storage;
 }
 
-export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOptions, log: BuildLog): BuiltKernel {
+export function designKernel(kernel: Kernel, board: FpgaBoard, options: DesignOptions, log: DesignLog): BuiltKernel {
   const technology = technologyOf(board, options);
   const analysis = analyse(kernel, technology.release);
   const rules = pipeliningRulesOf(board.family, technology.release);

@@ -1,7 +1,7 @@
 import type { Attributes, Kernel, Triple, WorkItemQuery } from '../../compiler/ir/types.js';
 import { isPowerOfTwo, product } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
-import type { BuildLog } from './build-log.js';
+import type { DesignLog } from './design-log.js';
 import type { KernelDesign } from './types.js';
 
 /** What kind of kernel it is, and how it may be launched. */
@@ -40,7 +40,7 @@ function queriesOf({ graph }: Analysis): WorkItemQuery[] {
   return graph.instructions.flatMap((instruction) => (instruction.op === 'workItem' ? instruction.query : []));
 }
 
-export function shapeOf(analysis: Analysis, log: BuildLog): Shape {
+export function shapeOf(analysis: Analysis, log: DesignLog): Shape {
   const { kernel } = analysis.graph;
   const { attributes } = kernel;
   const queries = queriesOf(analysis);

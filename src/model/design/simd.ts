@@ -3,7 +3,7 @@ import { type IdDependence, LOCAL_X } from '../../compiler/analysis/id-dependenc
 import type { Instruction } from '../../compiler/ir/types.js';
 import { isPowerOfTwo } from '../../support/numbers.js';
 import type { Analysis } from './analysis/analyse.js';
-import type { BuildLog } from './build-log.js';
+import type { DesignLog } from './design-log.js';
 import { numberAttribute, type Shape } from './shape.js';
 
 export interface SimdChoice {
@@ -26,7 +26,7 @@ const DIVERGENCES = {
 };
 
 /** Applies `num_simd_work_items` as far as the kernel allows, with a warning when that is less than asked. */
-export function chooseSimd(analysis: Analysis, shape: Shape, log: BuildLog): SimdChoice {
+export function chooseSimd(analysis: Analysis, shape: Shape, log: DesignLog): SimdChoice {
   const { kernel } = analysis.graph;
   const asked = numberAttribute(kernel.attributes, 'num_simd_work_items');
   if (asked === undefined || asked <= 1) return { asked, built: 1 };

@@ -2,7 +2,7 @@ import type { SourceLocation } from '../../compiler/ir/types.js';
 import type { BuildMessage, DesignOptions } from './types.js';
 
 /** Collects warnings and errors, so that one build reports them all. */
-export class BuildLog {
+export class DesignLog {
   readonly messages: BuildMessage[] = [];
 
   constructor(private readonly warnings?: DesignOptions['warnings']) {}
