@@ -1,6 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import type { CaseArgument, ValidationCase } from '../case.js';
 
+/** The design's tests check the loops of the same kernels. */
+const KERNELS = new URL('../../test/model/design/cases/', import.meta.url);
 const COPIED = 500_000;
 const BINNED = 2 ** 20;
 const bytes = (...sizes: number[]): CaseArgument[] => sizes.map((buffer) => ({ buffer }));
@@ -30,7 +32,7 @@ export const tutorialCases = RUNS.map(
     credit: "Intel's FPGA tutorials (github.com/oneapi-src/oneAPI-samples, 2021.3)",
     work: {
       kind: 'kernels',
-      source: fileURLToPath(new URL(`${file}.cl`, import.meta.url)),
+      source: fileURLToPath(new URL(`${file}.cl`, KERNELS)),
       options: `${options} -sdk-release=21.1`,
       launches: () => [{ kernel, global: [1], local: [1], arguments: args }],
       timing: 'events',
