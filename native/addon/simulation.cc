@@ -58,7 +58,7 @@ void check(const Spec& spec) {
 uint64_t groupsToDispatch(const Spec& spec, const Trace& trace) {
   const TracedGroup& last = trace.groups().back();
   const double bundles = static_cast<double>(last.firstBundle + last.bundles) / trace.groups().size();
-  const double pieces = spec.weighsPieces ? 1 : std::ceil(double{1} * spec.groupItems / spec.lanes) / bundles;
+  const double pieces = spec.weighsPieces ? 1 : spec.bundlesInGroup() / bundles;
   return static_cast<uint64_t>(std::llround(static_cast<double>(spec.groups) * pieces));
 }
 

@@ -79,6 +79,8 @@ struct Spec {
   bool weighsPieces, isWhole;
   Cycle depthCycles;
   double passes, maxSteps;
+
+  double bundlesInGroup() const { return static_cast<double>((groupItems + lanes - 1) / lanes); }
 };
 
 }  // namespace fpgacl

@@ -133,9 +133,8 @@ void Trace::chooseIterations(const Record* records, size_t recorded, double tota
 }
 
 void Trace::weighGroups() {
-  const double bundlesInGroup = std::ceil(double{1} * spec_.groupItems / spec_.lanes);
   for (size_t index = 0; index < groups_.size(); index++) {
-    if (spec_.weighsPieces) groups_[index].weight = bundlesInGroup / groups_[index].bundles;
+    if (spec_.weighsPieces) groups_[index].weight = spec_.bundlesInGroup() / groups_[index].bundles;
     passes_ += groupPasses_[index] * groups_[index].weight;
   }
 }

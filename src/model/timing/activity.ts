@@ -20,7 +20,7 @@ export function activityOf(
   const { kernel, design, range } = launch;
   const groups = kernel.style === 'ndrange' ? product(range.global) / product(range.local) : 1;
   const cycles = ((working.toNs - working.fromNs) * design.clockMhz) / 1000;
-  const busyUnits = simulated.computeUnits.filter(({ busy }) => busy > 0).length;
+  const { busyUnits } = simulated;
   const share = (count: number, copies: number): number => Math.min(ratio(count, copies * cycles), 1);
   return {
     clockMhz: design.clockMhz,

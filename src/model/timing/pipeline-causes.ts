@@ -1,4 +1,4 @@
-import { maxBy, sumOf } from '../../support/collections.js';
+import { maxBy } from '../../support/collections.js';
 import { counted, formatNumber } from '../../support/format.js';
 import { product } from '../../support/numbers.js';
 import type { LoopDesign } from '../design/types.js';
@@ -77,10 +77,9 @@ function describeBarriers({ kernel, range }: TimedLaunch): string {
 
 function describeIdleUnits(
   { kernel, range }: TimedLaunch,
-  { computeUnits }: SimulatedLaunch,
+  { computeUnits, busyUnits: busy }: SimulatedLaunch,
   queueDepth: number,
 ): string {
-  const busy = sumOf(computeUnits, (unit) => Number(unit.busy > 0));
   const groups = counted(product(range.global) / product(range.local), 'work-group');
   if (busy === computeUnits.length) return `the work of ${groups} fell unevenly on ${counted(busy, 'compute unit')}`;
   const reason = kernel.groupInvariant

@@ -15,7 +15,6 @@ export interface UnitTraffic extends UnitCounts {
 }
 
 export function unitTrafficOf({ kernel, profile }: TimedLaunch, simulated: SimulatedLaunch): UnitTraffic[] {
-  const busyUnits = simulated.computeUnits.filter(({ busy }) => busy > 0).length;
   return simulated.pipeline.units
     .map(({ design: unit, spec }, index): UnitTraffic => {
       const counts = simulated.units[index];
@@ -25,7 +24,7 @@ export function unitTrafficOf({ kernel, profile }: TimedLaunch, simulated: Simul
         return bytes > 0 ? entries * bytes : counts.touchedWords * 2 ** simulated.wordShift;
       });
       const requestedBytes = unit.lanes === 'shared' ? asked / kernel.simd : asked;
-      return { ...counts, unit, copies: unit.copies * busyUnits, requestedBytes };
+      return { ...counts, unit, copies: unit.copies * simulated.busyUnits, requestedBytes };
     })
     .filter(({ requestedBytes }) => requestedBytes > 0);
 }
@@ -48,7 +47,6 @@ export function trafficOf(
   board: FpgaBoard,
   totalNs: number,
 ): Traffic {
-  const isShared = board.memory.blockingInterconnect && launch.placements.every((placed) => placed?.bank === undefined);
   const pathLoad = (direction: string): number =>
     (sumOf(units, ({ unit, words }) => (unit.direction === direction ? words : 0)) * 1000) /
     launch.design.clockMhz /
@@ -58,6 +56,6 @@ export function trafficOf(
     rowExposure: simulated.banks.map(
       ({ bursts, rowMisses }) => ((bursts - rowMisses) * board.memory.rowMissNs) / totalNs,
     ),
-    pathLoad: isShared ? [pathLoad('read'), pathLoad('write')] : [0, 0],
+    pathLoad: simulated.sharesPaths ? [pathLoad('read'), pathLoad('write')] : [0, 0],
   };
 }

@@ -18,6 +18,10 @@ export interface SimulatedLaunch extends SimulationResult {
   hasAllGroups: boolean;
   isExact: boolean;
   wordShift: number;
+  /** Whether all banks share one path each way. */
+  sharesPaths: boolean;
+  /** The compute units that had work. */
+  busyUnits: number;
 }
 
 export function simulateLaunch(launch: TimedLaunch, trace: Trace, board: FpgaBoard, effort = 1): SimulatedLaunch {
@@ -74,13 +78,16 @@ export function simulateLaunch(launch: TimedLaunch, trace: Trace, board: FpgaBoa
   const result = simulate(spec);
   const hasAllGroups = thinning.isWhole && !thinning.weighsPieces && !result.isExtrapolated;
   const isExact = hasAllGroups && levels.every(({ keptIterations }) => keptIterations === 1);
+  const scaled = scaleToCounts(result, spec, pipeline, exactPasses);
   return {
-    ...scaleToCounts(result, spec, pipeline, exactPasses),
+    ...scaled,
     pipeline,
     exactPasses,
     hasAllGroups,
     isExact,
     wordShift: spec.memory.wordShift,
+    sharesPaths: spec.memory.sharesPaths,
+    busyUnits: scaled.computeUnits.filter(({ busy }) => busy > 0).length,
   };
 }
 
